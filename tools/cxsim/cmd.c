@@ -107,6 +107,13 @@ u32 cx_command_opcode(const char *name)
 	return 0;
 }
 
+/* The name that goes with an index of the fabric's commands, or NULL past the last. */
+const char *cx_command_name(size_t index)
+{
+	_Static_assert(CX_COUNT(cx_handlers) <= CX_MAX_HANDLERS, "raise CX_MAX_HANDLERS");
+	return index < CX_COUNT(cx_handlers) ? cx_handlers[index].name : NULL;
+}
+
 static const struct cx_handler *cx_handler_find(u32 opcode)
 {
 	for (size_t i = 0; i < CX_COUNT(cx_handlers); i++)
@@ -178,6 +185,7 @@ void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, siz
 		return;
 	}
 
+	dev->fabric->commands[handler - cx_handlers]++;
 	out[0] = (u8)cx_command_dispatch(handler, &cmd);
 	id = cx_be32(out + 8) & CX_24_BITS;
 	if (out[0])

@@ -107,12 +107,13 @@ static void cx_slot_run(struct cx_dev *dev, u32 n, u8 *shared)
 	u8 slot[CX_SLOT_SIZE];
 	struct cx_eq *eq;
 
+	dev->no_command_event = false;
 	memcpy(slot, shared, sizeof(slot));
 	slot[CX_SLOT_OWNER] = (u8)(cx_slot_deliver(dev, slot) << 1);
 	cx_entry_publish(shared, slot);
 
 	eq = cx_eq_for(dev, CX_EVENT_COMMAND);
-	if (had_eq && eq) {
+	if (had_eq && eq && !dev->no_command_event) {
 		cx_put32(entry + CX_EQE_DATA, 1u << n);
 		cx_eq_post(eq, entry);
 	}

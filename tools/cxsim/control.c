@@ -8,7 +8,10 @@
 
 #define CX_BLANKS	" \t\r\n"
 
-enum cx_key { CX_KEY_PORT, CX_KEY_SKIP, CX_KEY_COUNT, CX_KEY_STATUS, CX_KEY_MS, CX_KEY_COMMAND };
+enum cx_key {
+	CX_KEY_PORT, CX_KEY_SKIP, CX_KEY_COUNT, CX_KEY_STATUS, CX_KEY_MS, CX_KEY_COMMAND, CX_KEY_EVENT,
+	CX_KEY_NUMBER, CX_KEY_QP1
+};
 
 static const struct {
 	const char *name;
@@ -20,12 +23,16 @@ static const struct {
 	[CX_KEY_STATUS]		= { "status", 1, 0xff, CX_INTERNAL },
 	[CX_KEY_MS]		= { "ms", 1, 3600000, 1000 },
 	[CX_KEY_COMMAND]	= { "command", 1, 0xffff, 0 },
+	[CX_KEY_EVENT]		= { "event", 0, 1, 0 },
+	[CX_KEY_QP1]		= { "qp1", 0, 1, 1 },
+	[CX_KEY_NUMBER]		= { "number", 0, BIT(CX_LOG_MAX_OBJECTS) - 1, 0 },
 };
 
 #define CX_COMMAND_KEYS	(BIT(CX_KEY_PORT) | BIT(CX_KEY_COMMAND) | BIT(CX_KEY_SKIP) | BIT(CX_KEY_COUNT))
 
 enum cx_verb {
-	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_VANISH, CX_CLEAR, CX_TRACE, CX_NO_TRACE, CX_STATS
+	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP, CX_CLEAR, CX_TRACE,
+	CX_NO_TRACE, CX_STATS, CX_CENSUS
 };
 
 static const struct {
@@ -34,12 +41,15 @@ static const struct {
 } cx_verbs[] = {
 	[CX_FAIL]	= { "fail-command", CX_COMMAND_KEYS | BIT(CX_KEY_STATUS) },
 	[CX_DELAY]	= { "delay-command", CX_COMMAND_KEYS | BIT(CX_KEY_MS) },
-	[CX_WITHHOLD]	= { "withhold-completions", BIT(CX_KEY_PORT) },
+	[CX_WITHHOLD]	= { "withhold-completions", BIT(CX_KEY_PORT) | BIT(CX_KEY_QP1) },
 	[CX_VANISH]	= { "vanish", BIT(CX_KEY_PORT) },
+	[CX_FORCED_TEARDOWN] = { "forced-teardown", BIT(CX_KEY_PORT) | BIT(CX_KEY_EVENT) },
+	[CX_NEXT_QP]	= { "next-qp", BIT(CX_KEY_PORT) | BIT(CX_KEY_NUMBER) },
 	[CX_CLEAR]	= { "clear", BIT(CX_KEY_PORT) },
 	[CX_TRACE]	= { "trace", 0 },
 	[CX_NO_TRACE]	= { "no-trace", 0 },
 	[CX_STATS]	= { "stats", 0 },
+	[CX_CENSUS]	= { "census", 0 },
 };
 
 static const char * const cx_counter_names[CX_COUNTERS] = {
@@ -136,16 +146,31 @@ static void cx_switch_apply(struct cx_dev *dev, size_t verb, const u32 *value)
 		value[verb == CX_FAIL ? CX_KEY_STATUS : CX_KEY_MS]
 	};
 
-	if (verb == CX_FAIL)
+	switch (verb) {
+	case CX_FAIL:
 		dev->faults.fail = fault;
-	else if (verb == CX_DELAY)
+		break;
+	case CX_DELAY:
 		dev->faults.delay = fault;
-	else if (verb == CX_WITHHOLD)
+		break;
+	case CX_WITHHOLD:
 		dev->faults.withhold = true;
-	else if (verb == CX_VANISH)
+		dev->faults.spare_qp1 = !value[CX_KEY_QP1];
+		break;
+	case CX_VANISH:
 		dev->faults.vanished = true;
-	else
+		break;
+	case CX_FORCED_TEARDOWN:
+		dev->faults.forced_teardown = true;
+		dev->faults.teardown_event = value[CX_KEY_EVENT];
+		break;
+	case CX_NEXT_QP:
+		dev->faults.next_qp_given = true;
+		dev->faults.next_qp = value[CX_KEY_NUMBER];
+		break;
+	default:
 		dev->faults = (struct cx_faults){};
+	}
 }
 
 /* The process's own memory. The guest's, which it maps, counts as shared instead. */
@@ -175,6 +200,14 @@ static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 			for (u32 id = 0; cx_object_next(&fabric->dev[i], type, &id);)
 				objects++;
 	cx_reply(reply, " objects=%u memory-kib=%lu", objects, cx_resident_kib());
+}
+
+static void cx_census_write(struct cx_fabric *fabric, struct cx_reply *reply)
+{
+	for (size_t i = 0; cx_command_name(i); i++)
+		if (fabric->commands[i])
+			cx_reply(reply, " %s=%u", cx_command_name(i), fabric->commands[i]);
+	memset(fabric->commands, 0, sizeof(fabric->commands));
 }
 
 static size_t cx_verb_find(const char *word, struct cx_reply *reply)
@@ -216,6 +249,8 @@ bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size
 	cx_reply(&reply, "ok");
 	if (verb == CX_STATS)
 		cx_stats_write(fabric, &reply);
+	else if (verb == CX_CENSUS)
+		cx_census_write(fabric, &reply);
 	else if (verb == CX_TRACE || verb == CX_NO_TRACE)
 		fabric->trace = verb == CX_TRACE;
 	for (u32 i = 0; cx_verbs[verb].keys && i < CX_MAX_PORTS; i++)

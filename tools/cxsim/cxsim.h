@@ -34,6 +34,7 @@ enum {
 	CX_LOG_MAX_FT_SIZE	= 16,
 	CX_MAX_WQE_SIZE		= 1024,
 	CX_MAX_RECEIVE_SIZE	= 512,
+	CX_MAX_HANDLERS		= 128,
 	CX_MAX_COMMAND		= 8 << 20,
 	/* What one port may hold in objects, page lists and translations. */
 	CX_MEMORY_QUOTA		= 32 << 20,
@@ -202,7 +203,10 @@ struct cx_command_fault {
 
 struct cx_faults {
 	struct cx_command_fault fail, delay;
-	bool withhold, vanished;
+	bool withhold, spare_qp1, vanished;
+	bool forced_teardown, teardown_event;
+	bool next_qp_given;
+	u32 next_qp;
 };
 
 enum cx_hca_state { CX_DISABLED, CX_ENABLED, CX_RUNNING };
@@ -222,6 +226,7 @@ struct cx_dev {
 	u64 delayed_until[CX_CMD_SLOTS];
 
 	enum cx_hca_state state;
+	bool no_command_event;		/* for the command that is running */
 	u8 caps[IFC_SIZE(cmd_hca_cap)];
 	u8 description[64];
 	u32 port_caps, qkey_violations, pkey_violations;
@@ -249,6 +254,7 @@ struct cx_fabric {
 	struct cx_dev dev[CX_MAX_PORTS];
 	struct cx_group group[CX_MAX_GROUPS];
 	u64 counter[CX_COUNTERS];
+	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
 	u64 now;			/* microseconds, never 0; the caller keeps it */
 	FILE *log;
 	bool trace;
@@ -330,6 +336,7 @@ void cx_cmdq_ring(struct cx_dev *dev, u32 slots);
 bool cx_cmdq_tick(struct cx_dev *dev);
 void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, size_t outlen);
 u32 cx_command_opcode(const char *name);
+const char *cx_command_name(size_t index);
 
 /* hca.c */
 int cx_cmd_enable_hca(struct cx_command *cmd);

@@ -6,6 +6,7 @@
 #include "cxsim.h"
 
 enum { CX_TABLE_NIC_TX = 1, CX_MISS_TO_TABLE = 1 };
+enum { CX_TO_TABLE = 1, CX_TO_TABLE_OF_TYPE = 0xa, CX_DEST_TABLE_TYPE_AT = 5 };
 
 struct cx_flow_table {
 	struct cx_object object;
@@ -160,6 +161,15 @@ static struct cx_flow_entry *cx_flow_entry_find(struct cx_dev *dev,
 	return NULL;
 }
 
+/* The second form names the table's type too. 6.1's mlx5_ifc.h has no name for it. */
+static bool cx_flow_leads_to_table(const u8 *destination)
+{
+	u32 type = IFC_GET(dest_format_struct, destination, destination_type);
+
+	return type == CX_TO_TABLE ||
+	       (type == CX_TO_TABLE_OF_TYPE && destination[CX_DEST_TABLE_TYPE_AT] == CX_TABLE_NIC_TX);
+}
+
 static int cx_flow_check_action(const struct cx_command *cmd, const struct cx_flow_table *table)
 {
 	const u8 *context = IFC_AT(set_fte_in, cmd->in, flow_context);
@@ -171,10 +181,8 @@ static int cx_flow_check_action(const struct cx_command *cmd, const struct cx_fl
 	if (!count && (action == MLX5_FLOW_CONTEXT_ACTION_ALLOW ||
 		       action == MLX5_FLOW_CONTEXT_ACTION_DROP))
 		return CX_OK;
-	/* Destination type 1 is a table. */
 	if (action != MLX5_FLOW_CONTEXT_ACTION_FWD_DEST || count != 1 ||
-	    cmd->inlen < list_at + IFC_SIZE(dest_format_struct) ||
-	    IFC_GET(dest_format_struct, destination, destination_type) != 1)
+	    cmd->inlen < list_at + IFC_SIZE(dest_format_struct) || !cx_flow_leads_to_table(destination))
 		return cx_refuse(cmd->dev, CX_BAD_PARAM,
 				 "flow action %#x with %u destinations is not offered", action, count);
 	return cx_flow_check_next(table, IFC_GET(dest_format_struct, destination, destination_id));

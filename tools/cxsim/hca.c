@@ -36,7 +36,7 @@ static void cx_caps_limits(u8 *caps)
 }
 
 /* Zero means one InfiniBand port with 128 P_Keys and 8 GIDs, and no other feature. */
-static void cx_caps_general(u8 *caps)
+static void cx_caps_general(const struct cx_dev *dev, u8 *caps)
 {
 	memset(caps, 0, IFC_SIZE(cmd_hca_cap));
 	cx_caps_limits(caps);
@@ -54,6 +54,7 @@ static void cx_caps_general(u8 *caps)
 	CAP(cq_oi, 1);
 	CAP(vport_counters, 1);
 	CAP(nic_flow_table, 1);
+	CAP(force_teardown, dev->faults.forced_teardown);
 	/* Enhanced offloads would move IPoIB to the Ethernet driver's data path. */
 	CAP(ipoib_basic_offloads, 1);
 	CAP(umr_indirect_mkey_disabled, 1);
@@ -90,7 +91,7 @@ int cx_cmd_query_hca_cap(struct cx_command *cmd)
 
 	switch (cmd->op_mod >> 1) {
 	case CX_CAP_GENERAL:
-		cx_caps_general(caps);
+		cx_caps_general(cmd->dev, caps);
 		if (current)
 			memcpy(caps, cmd->dev->caps, sizeof(cmd->dev->caps));
 		return CX_OK;
@@ -122,7 +123,7 @@ int cx_cmd_set_hca_cap(struct cx_command *cmd)
 		return CX_OK;
 	}
 
-	cx_caps_general(caps);
+	cx_caps_general(cmd->dev, caps);
 	if (IFC_GET(cmd_hca_cap, wanted, log_max_qp) <= CX_LOG_MAX_OBJECTS)
 		IFC_COPY(cmd_hca_cap, caps, wanted, log_max_qp);
 	if (cmd->op_mod >> 1 != CX_CAP_GENERAL || memcmp(caps, wanted, sizeof(caps)) != 0)
@@ -136,7 +137,7 @@ int cx_cmd_enable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->dev, false);
 	cx_sa_forget(cmd->dev);
-	cx_caps_general(cmd->dev->caps);
+	cx_caps_general(cmd->dev, cmd->dev->caps);
 	cmd->dev->state = CX_ENABLED;
 	return CX_OK;
 }
@@ -157,9 +158,23 @@ int cx_cmd_init_hca(struct cx_command *cmd)
 	return CX_OK;
 }
 
+/* Guess: the objects stay until the next start, and an event may or may not follow. */
+static int cx_teardown_forced(struct cx_dev *dev)
+{
+	dev->no_command_event = !dev->faults.teardown_event;
+	cx_log(dev, "injected", "forced teardown, %s event", dev->no_command_event ? "no" : "with an");
+	dev->state = CX_ENABLED;
+	return CX_OK;
+}
+
 int cx_cmd_teardown_hca(struct cx_command *cmd)
 {
-	if (IFC_GET(teardown_hca_in, cmd->in, profile) != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
+	u32 profile = IFC_GET(teardown_hca_in, cmd->in, profile);
+
+	if (profile == MLX5_TEARDOWN_HCA_IN_PROFILE_FORCE_CLOSE &&
+	    IFC_GET(cmd_hca_cap, cmd->dev->caps, force_teardown))
+		return cx_teardown_forced(cmd->dev);
+	if (profile != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only a graceful teardown is offered");
 	cx_objects_free(cmd->dev, true);
 	cx_sa_forget(cmd->dev);

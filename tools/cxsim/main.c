@@ -69,7 +69,7 @@ static int cx_listen(const char *path)
 static bool cx_control_serve(struct cx_server *server)
 {
 	int fd = server->client[CX_CONTROL];
-	char input[256], reply[1024];
+	char input[256], reply[4096];
 	ssize_t got = read(fd, input, sizeof(input));
 
 	for (ssize_t i = 0; i < got; i++) {
@@ -174,7 +174,7 @@ static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	char reply[1024];
+	char reply[4096];
 	int option;
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {

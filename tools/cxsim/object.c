@@ -41,25 +41,29 @@ static bool cx_memory_allows(struct cx_dev *dev, size_t more)
 }
 
 /* Numbers go round, so that a stale one is refused rather than taken for new. */
-static u32 cx_object_number(struct cx_dev *dev, enum cx_type type)
+static bool cx_object_number(struct cx_dev *dev, enum cx_type type, u32 *id)
 {
 	u32 first = cx_types[type].first, range = cx_types[type].end - first;
 
-	for (u32 tries = 0; tries < range; tries++) {
-		u32 id = first + dev->next_id[type]++ % range;
-
-		if (!dev->table[type][id])
-			return id;
+	if (type == CX_QP && dev->faults.next_qp_given) {
+		dev->faults.next_qp_given = false;
+		*id = dev->faults.next_qp;
+		return !dev->table[type][*id] || cx_refuse(dev, false, "QP %u is taken", *id);
 	}
-	return (u32)cx_refuse(dev, 0, "no %s number is free", cx_type_name(type));
+	for (u32 tries = 0; tries < range; tries++) {
+		*id = first + dev->next_id[type]++ % range;
+		if (!dev->table[type][*id])
+			return true;
+	}
+	return cx_refuse(dev, false, "no %s number is free", cx_type_name(type));
 }
 
 void *cx_object_create(struct cx_dev *dev, enum cx_type type, size_t size)
 {
-	u32 id = cx_object_number(dev, type);
 	struct cx_object *object;
+	u32 id = 0;
 
-	if (!id || !cx_memory_allows(dev, size))
+	if (!cx_object_number(dev, type, &id) || !cx_memory_allows(dev, size))
 		return NULL;
 	object = calloc(1, size);
 	if (!object)

@@ -2,6 +2,13 @@
 /* Send queues: fetching descriptors, running them and completing them. */
 #include "cxsim.h"
 
+static bool cx_sq_withholds(const struct cx_qp *qp)
+{
+	const struct cx_faults *faults = &qp->object.dev->faults;
+
+	return faults->withhold && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
+}
+
 static bool cx_sq_read_block(struct cx_qp *qp, u32 index, u8 *to)
 {
 	u64 offset = qp->sq_offset + (u64)(index & (qp->sq_blocks - 1)) * CX_WQE_BLOCK;
@@ -115,7 +122,7 @@ static bool cx_sq_step(struct cx_qp *qp, u16 posted)
 	cx_wqe_trace(qp, &wqe, result);
 	qp->rnr_since = 0;
 	qp->silent_since = 0;
-	if (dev->faults.withhold && !result) {
+	if (cx_sq_withholds(qp) && !result) {
 		qp->sq_head += cx_wqe_blocks(&wqe, posted);
 		return true;
 	}
@@ -148,7 +155,7 @@ void cx_sq_run(struct cx_qp *qp)
 		return;
 	}
 
-	if (!dev->faults.withhold || qp->state != CX_QP_RTS)
+	if (!cx_sq_withholds(qp) || qp->state != CX_QP_RTS)
 		cx_sq_release(qp);
 	while (qp->sq_head != (u16)produced && cx_sq_step(qp, (u16)(produced - qp->sq_head)))
 		;

@@ -58,6 +58,42 @@ TEST(vanished_port_reads_as_ones_and_does_nothing)
 	assert_int_equal(rig_simple(far, MLX5_CMD_OP_NOP, 0), CX_OK);
 }
 
+TEST(next_qp_numbers_one_qp)
+{
+	control("next-qp port=0 number=0");
+	assert_int_equal(rig_qp(near, CX_ST_RC, 0).id, 0);
+	assert_int_equal(rig_qp(near, CX_ST_RC, 0).id, 64);
+}
+
+static int force_teardown(struct rig_port *port)
+{
+	IFC_SET(teardown_hca_in, rig_begin(port, MLX5_CMD_OP_TEARDOWN_HCA, 0), profile,
+		MLX5_TEARDOWN_HCA_IN_PROFILE_FORCE_CLOSE);
+	return rig_exec(port);
+}
+
+TEST(forced_teardown_must_have_been_offered)
+{
+	assert_int_equal(force_teardown(near), CX_BAD_PARAM);
+	control("forced-teardown");
+	assert_int_equal(force_teardown(near), CX_BAD_PARAM);
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_ENABLE_HCA, 0), CX_OK);
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_INIT_HCA, 0), CX_OK);
+	assert_int_equal(force_teardown(near), CX_OK);
+	expect_log("forced teardown, no event");
+}
+
+TEST(census_counts_since_the_last_one)
+{
+	char reply[256];
+
+	control("census");
+	for (int i = 0; i < 3; i++)
+		rig_simple(i ? near : far, i == 1 ? MLX5_CMD_OP_ALLOC_PD : MLX5_CMD_OP_NOP, 0);
+	assert_true(cx_control_run(rig->fabric, "census", reply, sizeof(reply)));
+	assert_string_equal(reply, "ok NOP=2 ALLOC_PD=1");
+}
+
 TEST(trace_shows_commands_and_descriptors)
 {
 	struct rig_wqe wqe = {};
