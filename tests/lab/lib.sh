@@ -76,13 +76,13 @@ make_drivers() {
 	(cd "$top" && cp -R $product_files "$in/product")
 	tree=$("$top/ci/kernel" "$source_name" tree)
 	(cd "$tree" && cp -R --parents Makefile drivers include/linux/mlx5 include/rdma \
-		include/uapi/rdma "$in/source")
+		include/uapi/rdma fs "$in/source")
 	for fix in $1 $2; do
 		[ ! -x "$top/tests/fixes/$fix/put-back" ] ||
 			"$top/tests/fixes/$fix/put-back" "$in/source" --keep-headers
 	done
 	for fix in $1; do
-		# The kernel's own rtrs has upstream's fix, so the fault must be built.
+		# The kernel's own rtrs or ksmbd has upstream's fix, so the fault must be built.
 		for conf in "$in"/product/ulp/*/module.conf; do
 			! grep -q "^File: $(sed -n 's/^Folder: //p' "$conf")/" "$top/patches/$fix/sites" ||
 				sed -i 's/^Build: .*/Build: always/' "$conf"
@@ -144,6 +144,18 @@ make_disk() {
 disk() {
 	guest_root=$("$top/ci/root" trixie guest)
 	cached lab/disk "$(echo "$guest_root" | digest)" make_disk "$guest_root"
+}
+
+# The guest's Debian has the headers and the library, and this machine the compiler.
+make_programs() {
+	gcc -O1 -Wall -Wextra -Werror -idirafter "$1/usr/include" -o "$2/verbs-tour" "$lab/verbs-tour.c" \
+		"$1/usr/lib/x86_64-linux-gnu/libibverbs.so.1" -Wl,--unresolved-symbols=ignore-in-shared-libs
+}
+
+# The test programs for the guest.
+programs() {
+	guest_root=$("$top/ci/root" trixie guest)
+	cached lab/programs "$({ echo "$guest_root" && cat "$lab/verbs-tour.c"; } | digest)" make_programs "$guest_root"
 }
 
 # model_make TARGET FOLDER: run the model's Makefile.

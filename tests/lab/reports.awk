@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Print the reports in a kernel log: each line that starts one, and what follows
-# up to the end of its trace. Exits 1 if there is any.
+# up to the end of its trace. Exits 1 if there is any. With -v headlines=1, print
+# only the lines that say what is wrong.
 
 {
 	sub(/\r$/, "")
@@ -13,7 +14,14 @@ text ~ /^-+\[ cut here \]|^INFO: (task .* blocked|trying to register non-static 
 text ~ /^Call Trace:|^kmemleak: [0-9]+ new suspected|^DMA-API: .*(device driver|tracking|disabling)/ {
 	found = 1
 	left = 80
+	if (headlines && text !~ /cut here|^Call Trace:/)
+		print
 }
+
+headlines { next }
+
+# IPoIB's own account of a timeout comes after the end of the warning.
+found && !left && text ~ /: transmit timeout: latency/ && !told++ { left = 2 }
 
 left > 0 {
 	print

@@ -12,6 +12,9 @@ expect_report() {
 	stty -F /dev/ttyS1 raw
 }
 
+# expect_only_report PATTERN: the same for one report, and there may be no other.
+expect_only_report() { expect_report only "$1"; }
+
 # same WHAT GOT WANTED
 same() { [ "$2" = "$3" ] || fail "$1 is '$2', not '$3'"; }
 
@@ -32,10 +35,32 @@ within() {
 	done
 }
 
-# Verbs lets two memory regions share a page, which DMA debugging takes for a
-# fault. This turns its reports off, for programs that do so.
-allow_overlapping_regions() {
+no_dma_reports() {
 	[ ! -d /sys/kernel/debug/dma-api ] || echo nobody >/sys/kernel/debug/dma-api/driver_filter
+}
+
+# Verbs lets two memory regions share a page, which DMA debugging takes for a fault.
+allow_overlapping_regions() { no_dma_reports; }
+
+# function_of PORT: the PCI address of mlx5_PORT.
+function_of() { basename "$(readlink "/sys/class/infiniband/mlx5_$1/device")"; }
+
+# driver bind|unbind ADDRESS
+driver() { echo "$2" >"/sys/bus/pci/drivers/mlx5_core/$1"; }
+
+# logged PATTERN [COUNT]: has the kernel logged that, so many times?
+logged() { [ "$(dmesg | grep -cE -e "$1")" -ge "${2:-1}" ]; }
+
+# built_in FIX MODULE: fail unless the module has our patch, rather than upstream's fix.
+built_in() { modinfo -F mlx5_backport_fixes "$2" | grep -q "$1" || fail "$1 is not built into $2"; }
+
+# stall_sends INTERFACE ADDRESS: fill the first port's send queue, and wait for its timeout.
+stall_sends() {
+	ping -q -c 1 -w 20 "$2" >/dev/null
+	timeouts=$(dmesg | grep -c "$1: transmit timeout") || :
+	cxsim-ctl withhold-completions port=0 qp1=0
+	ping -q -l 200 -c 200 -w 1 "$2" >/dev/null || :
+	within 40 logged "$1: transmit timeout" $((timeouts + 1))
 }
 
 # Run a command in the network namespace of the second port.
@@ -61,6 +86,51 @@ probe() {
 	rmmod wr_probe
 	dmesg -t | sed -n 's/^wr_probe: //p'
 }
+
+# Unload the drivers, and fail if kmemleak finds anything.
+unload_without_leaks() {
+	rmmod ib_ipoib mlx5_ib mlx5_core
+	# kmemleak reports an object only if it is old enough, and unchanged since a scan.
+	sleep 6
+	echo scan >/sys/kernel/debug/kmemleak
+	echo scan >/sys/kernel/debug/kmemleak
+	same "the report of kmemleak" "$(cat /sys/kernel/debug/kmemleak)" ''
+}
+
+# Offer a RAM disk at 10.0.0.2.
+nvme_serve() (
+	modprobe brd rd_nr=1 rd_size=8192
+	modprobe -a nvmet-rdma nvme-rdma
+	mount -t configfs config /sys/kernel/config
+	cd /sys/kernel/config/nvmet || exit
+	mkdir subsystems/lab subsystems/lab/namespaces/1 ports/1
+	echo 1 >subsystems/lab/attr_allow_any_host
+	echo /dev/ram0 >subsystems/lab/namespaces/1/device_path
+	echo 1 >subsystems/lab/namespaces/1/enable
+	for setting in trtype=rdma adrfam=ipv4 traddr=10.0.0.2 trsvcid=4420; do
+		echo "${setting#*=}" >"ports/1/addr_${setting%=*}"
+	done
+	ln -s "$PWD/subsystems/lab" ports/1/subsystems/lab
+)
+
+nvme_connect() {
+	nvme connect -t rdma -a 10.0.0.2 -w 10.0.0.1 -s 4420 -n lab -Q 32
+	within 20 test -b /dev/nvme0n1
+}
+
+# rnbd_map SERVER-OPTION: map a RAM disk from the second port over rtrs, and read it.
+rnbd_map() {
+	lab-ipoib together
+	modprobe brd rd_nr=1 rd_size=1024
+	modprobe rtrs-server sess_queue_depth=16 "$1"
+	modprobe -a rnbd-server rnbd-client
+	head -c 131072 /dev/urandom >/tmp/data
+	dd if=/tmp/data of=/dev/ram0 bs=64k oflag=direct status=none
+	echo 'sessname=lab path=ip:10.0.0.1,ip:10.0.0.2 device_path=/dev/ram0' >/sys/class/rnbd-client/ctl/map_device
+	dd if=/dev/rnbd0 bs=64k count=2 iflag=direct status=none | cmp - /tmp/data || fail "the data changed"
+}
+
+rnbd_unmap() { echo normal >/sys/block/rnbd0/rnbd/unmap_device; }
 
 # Send random bytes over TCP from the first port to the second, and compare.
 tcp_transfer() {

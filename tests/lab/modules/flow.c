@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Flow rules that verbs cannot make on an InfiniBand port, for fs-trace-counter. */
+/* Flow rules that verbs cannot make on an InfiniBand port, for the fs-trace fixes. */
 #include "probe.h"
 
 #include <linux/mlx5/driver.h>
@@ -17,44 +17,111 @@ static struct mlx5_flow_table *flow_table_create(struct mlx5_flow_namespace *spa
 	return mlx5_create_auto_grouped_flow_table(space, &attr);
 }
 
-static int flow_rule_try(struct mlx5_flow_table *table, u32 action,
+/* Add and delete a rule. With no destination, it drops. */
+static int flow_rule_try(struct mlx5_flow_table *table, const struct mlx5_flow_spec *spec,
 			 struct mlx5_flow_destination *destination)
 {
-	struct mlx5_flow_act act = { .action = action };
+	struct mlx5_flow_act act = {
+		.action = destination ? MLX5_FLOW_CONTEXT_ACTION_FWD_DEST : MLX5_FLOW_CONTEXT_ACTION_DROP,
+	};
 	struct mlx5_flow_handle *rule;
 
-	rule = mlx5_add_flow_rules(table, NULL, &act, destination, destination ? 1 : 0);
+	rule = mlx5_add_flow_rules(table, spec, &act, destination, destination ? 1 : 0);
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
 	mlx5_del_flow_rules(rule);
 	return 0;
 }
 
-/* One rule whose destination is a table, and then one that has none. */
-int probe_flow_rules(struct rig *rig)
+static int flow_with_tables(struct rig *rig,
+			    int (*run)(struct mlx5_flow_table *table, struct mlx5_flow_table *next))
 {
-	struct mlx5_flow_destination next = { .type = MLX5_FLOW_DESTINATION_TYPE_FLOW_TABLE };
 	struct mlx5_core_dev *mdev = pci_get_drvdata(to_pci_dev(rig->device->dev.parent));
+	struct mlx5_flow_table *table, *next;
 	struct mlx5_flow_namespace *space;
-	struct mlx5_flow_table *table;
 	int err;
 
 	space = mlx5_get_flow_namespace(mdev, MLX5_FLOW_NAMESPACE_EGRESS);
 	if (!space)
 		return -EOPNOTSUPP;
-	next.ft = flow_table_create(space, 1);
-	if (IS_ERR(next.ft))
-		return PTR_ERR(next.ft);
+	next = flow_table_create(space, 1);
+	if (IS_ERR(next))
+		return PTR_ERR(next);
 	table = flow_table_create(space, 0);
 	if (IS_ERR(table)) {
 		err = PTR_ERR(table);
 		goto out_destroy_next;
 	}
 
-	err = flow_rule_try(table, MLX5_FLOW_CONTEXT_ACTION_FWD_DEST, &next) ?:
-	      flow_rule_try(table, MLX5_FLOW_CONTEXT_ACTION_DROP, NULL);
+	err = run(table, next);
 	mlx5_destroy_flow_table(table);
 out_destroy_next:
-	mlx5_destroy_flow_table(next.ft);
+	mlx5_destroy_flow_table(next);
 	return err;
+}
+
+static int flow_forward_and_drop(struct mlx5_flow_table *table, struct mlx5_flow_table *next)
+{
+	struct mlx5_flow_destination to = { .type = MLX5_FLOW_DESTINATION_TYPE_FLOW_TABLE, .ft = next };
+
+	return flow_rule_try(table, NULL, &to) ?: flow_rule_try(table, NULL, NULL);
+}
+
+/* One rule whose destination is a table, and then one that has none. */
+int probe_flow_rules(struct rig *rig)
+{
+	return flow_with_tables(rig, flow_forward_and_drop);
+}
+
+static int flow_forward_by_type(struct mlx5_flow_table *table, struct mlx5_flow_table *next)
+{
+#ifdef HAVE_MLX5_FLOW_DESTINATION_TYPE_TABLE_TYPE
+	struct mlx5_flow_destination to = { .type = MLX5_FLOW_DESTINATION_TYPE_TABLE_TYPE, .ft = next };
+
+	pr_info("%u\n", mlx5_flow_table_id(next));
+	return flow_rule_try(table, NULL, &to);
+#else
+	return -EOPNOTSUPP;
+#endif
+}
+
+/* A rule that names its destination by type and number. Logs that number. */
+int probe_flow_table_type(struct rig *rig)
+{
+	return flow_with_tables(rig, flow_forward_by_type);
+}
+
+static int flow_match_fields(struct mlx5_flow_table *table, struct mlx5_flow_table *next)
+{
+	static const u8 source[] = { 0x00, 0x11, 0x22, 0x33, 0x44, 0x55 };
+	struct mlx5_flow_spec *spec = kvzalloc(sizeof(*spec), GFP_KERNEL);
+	void *mask, *value;
+	int err;
+
+	if (!spec)
+		return -ENOMEM;
+	spec->match_criteria_enable = MLX5_MATCH_OUTER_HEADERS | MLX5_MATCH_MISC_PARAMETERS;
+	mask = MLX5_ADDR_OF(fte_match_param, spec->match_criteria, outer_headers);
+	value = MLX5_ADDR_OF(fte_match_param, spec->match_value, outer_headers);
+	memset(mask, 0xff, MLX5_ST_SZ_BYTES(fte_match_set_lyr_2_4));
+	memset(value, 0xff, MLX5_ST_SZ_BYTES(fte_match_set_lyr_2_4));
+	memcpy(MLX5_ADDR_OF(fte_match_set_lyr_2_4, value, smac_47_16), source, sizeof(source));
+	MLX5_SET(fte_match_set_lyr_2_4, mask, dmac_47_16, 0x01000000);
+	MLX5_SET(fte_match_set_lyr_2_4, value, dmac_47_16, 0x01000000);
+	MLX5_SET(fte_match_set_lyr_2_4, mask, dmac_15_0, 0);
+	MLX5_SET(fte_match_set_lyr_2_4, value, dmac_15_0, 0);
+	memset(MLX5_ADDR_OF(fte_match_param, spec->match_criteria, misc_parameters), 0xff,
+	       MLX5_ST_SZ_BYTES(fte_match_set_misc));
+	memset(MLX5_ADDR_OF(fte_match_param, spec->match_value, misc_parameters), 0xff,
+	       MLX5_ST_SZ_BYTES(fte_match_set_misc));
+
+	err = flow_rule_try(table, spec, NULL);
+	kvfree(spec);
+	return err;
+}
+
+/* A rule for one source and any multicast destination, with all other bits set. */
+int probe_flow_fields(struct rig *rig)
+{
+	return flow_with_tables(rig, flow_match_fields);
 }

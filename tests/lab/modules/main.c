@@ -24,6 +24,9 @@ static const struct {
 	{ "cost", probe_cost, IB_QPT_RC },
 	{ "lso", probe_lso, IB_QPT_UD, IB_QP_CREATE_IPOIB_UD_LSO },
 	{ "flow-rules", probe_flow_rules, IB_QPT_UD },
+	{ "flow-fields", probe_flow_fields, IB_QPT_UD },
+	{ "flow-table-type", probe_flow_table_type, IB_QPT_UD },
+	{ "qp0-neighbour", probe_qp0_neighbour, IB_QPT_UD },
 };
 
 static struct ib_device *probe_device;

@@ -31,5 +31,8 @@ int probe_opcodes(struct rig *rig);
 int probe_cost(struct rig *rig);
 int probe_lso(struct rig *rig);
 int probe_flow_rules(struct rig *rig);
+int probe_flow_fields(struct rig *rig);
+int probe_flow_table_type(struct rig *rig);
+int probe_qp0_neighbour(struct rig *rig);
 
 #endif
