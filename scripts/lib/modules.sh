@@ -17,7 +17,15 @@ module_build() { module_column "$1" 3; }
 module_folder() { module_column "$1" 4; }
 module_glue() { echo "$top/$(module_column "$1" 5)"; }
 module_glues() { echo "$module_table" | cut -d ' ' -f 5; }
+module_field() { field "$2" "$(module_glue "$1")/module.conf"; }
 all_modules() { echo "$module_table" | cut -d ' ' -f 1; }
+
+# has_module MODULE CONFIG-FILE: is it a module there, with the feature that we mend?
+has_module() {
+	grep -qsx "CONFIG_$(module_config "$1")=m" "$2" || return
+	feature=$(module_field "$1" Feature)
+	[ -z "$feature" ] || grep -qx "CONFIG_$feature=y" "$2"
+}
 
 # modules_listing KEY FILE: the modules in whose KEY line a pattern matches FILE.
 modules_listing() (
@@ -36,7 +44,8 @@ module_folders() { echo "$module_table" | cut -d ' ' -f 4 | sort -u; }
 source_paths() {
 	echo Makefile
 	module_folders
-	sed -n 's/^Reads: *//p' "$top"/*/module.conf "$top"/ulp/*/module.conf | tr ' ' '\n'
+	sed -n 's/=[^ ]*//g; s/^\(Reads\|Moved\): *//p' "$top"/*/module.conf "$top"/ulp/*/module.conf |
+		tr ' ' '\n' | sort -u
 }
 
 all_fixes() {

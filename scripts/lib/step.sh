@@ -24,7 +24,7 @@ trap 'step_exit $?' EXIT
 kernel_builds() {
 	[ -f "$work/config" ] || return 0
 	for module in $(modules_listing Files "$1"); do
-		[ "$(config "$(module_config "$module")")" != m ] || return 0
+		! has_module "$module" "$work/config" || return 0
 	done
 	return 1
 }
