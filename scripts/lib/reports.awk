@@ -48,6 +48,8 @@ function stage_of(line) {
 		return 4
 	if (line ~ /RIP: |pc : /)
 		return 5
+	if (line ~ /transmit timeout: latency/)
+		return 7
 	return line ~ /Call [Tt]race:/ ? 6 : 0
 }
 
@@ -140,7 +142,7 @@ function close_report(    stanza, matched) {
 		if (kind != "")
 			verdicts[kind] = verdict
 	}
-	lines = stage = skipping = headline = 0
+	lines = stage = skipping = headline = last = 0
 	kind = ""
 }
 
@@ -194,7 +196,13 @@ $0 == "--" { close_report(); next }
 
 	number[++lines] = here
 	raw[lines] = line
-	if (lines == MAX_LINES || line ~ /---\[ end |==========/ && stage > 3) {
+	at_end = line ~ /---\[ end |==========/ && stage > 3
+	# A driver tells of its timeout in two lines, after the end of the watchdog's warning.
+	if (now == 7)
+		last = lines + 1
+	else if (at_end && !last && raw[headline] ~ /NETDEV WATCHDOG/)
+		last = lines + 2
+	if (lines == MAX_LINES || (last ? lines == last : at_end)) {
 		close_report()
 		ended = here
 	}
