@@ -34,6 +34,9 @@ arrive() { in_root "cd /share; dpkg -i $(printf '%s/*.deb ' "$@")"; }
 
 depart() { in_root 'for deb in /share/image/* /share/headers/*; do dpkg-deb -f $deb Package; done | xargs dpkg --purge'; }
 
+# The installed command, not the checkout's.
+status() { inside /usr/bin/mlx5-backport status "$@"; }
+
 # give FILE NAME: put it in /share.
 give() { cp "$1" "$host/share/$2"; }
 

@@ -17,9 +17,6 @@ setup_file() {
 }
 setup() { start_from "$BATS_FILE_TMPDIR/ready"; }
 
-# The installed command, not the checkout's.
-status() { inside /usr/bin/mlx5-backport status "$@"; }
-
 covered() {
 	same "$(versions)" "$all_ours"
 	same "$(in_initramfs)" "$ours"

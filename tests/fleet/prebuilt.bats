@@ -34,7 +34,6 @@ setup_file() {
 setup() { start_from "$BATS_FILE_TMPDIR/plain"; }
 
 install_ours() { in_root 'dpkg -i /share/ours.deb'; }
-status() { inside /usr/bin/mlx5-backport status "$@"; }
 
 # Make the root look like a host that booted this kernel under Secure Boot.
 lock_down() {

@@ -22,7 +22,6 @@ setup_file() {
 setup() { start_from "$BATS_FILE_TMPDIR/ready"; }
 
 rpm_in() { inside rpm --nodeps "$@" 2>&1; }
-status() { inside /usr/bin/mlx5-backport status "$@"; }
 
 # bats test_tags=quick
 @test "install, upgrade and erase, with dracut's image in step" {

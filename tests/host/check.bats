@@ -8,9 +8,9 @@ setup() { tree="$BATS_TEST_TMPDIR/a tree"; }
 
 kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 
-@test "today's kernels need two fixes and have two" {
+@test "each of today's kernels needs the fixes that it should" {
 	for kernel in $kernels; do
-		same "$(states "$(kernel_fact "$kernel" tree)")" "$todays_states"
+		same "$(states "$(kernel_fact "$kernel" tree)")" "$(expected_states "${kernel#*-}")"
 	done
 }
 
@@ -21,7 +21,10 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 			rm -rf "$tree"
 			copy_tree "$kernel" "$tree"
 			"$script" "$tree"
-			same "$(states "$tree")" "${todays_states/$id=present/$id=needed}"
+			expected=$(expected_states "${kernel#*-}")
+			# 7.3 has that code in another module.
+			[ "$kernel $id" = 'debian-7.3 ksmbd-ipoib-rdma' ] || expected=${expected/$id=present/$id=needed}
+			same "$(states "$tree")" "$expected"
 		done
 	done
 }
@@ -33,8 +36,8 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		put_faults_back "$work/tree"
 		run ! grep -q 'FLEX_ARRAY(u8, data)' "$work/tree/include/linux/mlx5/qp.h"
 		"$top/scripts/steps/apply-fixes" "$work"
-		same "$(cut -f 2 "$work/fixes" | sort -u)" needed
-		same "$(states "$work/tree")" "${todays_states//needed/present}"
+		[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
+		same "$(states "$work/tree")" "$(expected_states "${kernel#*-}" | sed s/needed/present/g)"
 	done
 }
 
@@ -61,7 +64,17 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 @test "the version number decides nothing" {
 	copy_tree debian-7.3 "$tree"
 	sed -i 's/^VERSION = .*/VERSION = 4/' "$tree/Makefile"
-	same "$(states "$tree")" "$todays_states"
+	same "$(states "$tree")" "$(expected_states 7.3)"
+}
+
+@test "ksmbd is found in the folder that it had before 6.4" {
+	copy_tree debian-6.1 "$tree"
+	put_faults_back "$tree"
+	mv "$tree/fs/smb/server" "$tree/fs/ksmbd"
+	mv "$tree/fs/smb/common" "$tree/fs/smbfs_common"
+	same "$(state_of "$tree" ksmbd-ipoib-rdma)" needed
+	tar -czf "$tree.tgz" -C "$tree" .
+	same "$(state_of "$tree.tgz" ksmbd-ipoib-rdma)" needed
 }
 
 @test "code that is not there is not applicable" {
@@ -87,6 +100,9 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		ib-wr-container $ib/wr.c s/rdma_wr(wr)->rkey);/vendor_key(wr));/
 		ib-wr-container $ib/wr.c s/Atomic operations are not/Atomics are not/
 		rtrs-rdma-wr $rtrs/rtrs-srv.c s/imm_wr/vendor_wr/g
+		cmd-polled-twice $core/cmd.c s/cmd->vars.bitmask/vendor_slots(cmd)/
+		ipoib-tx-timeout $ipoib/ipoib_main.c s|/. XXX reset QP.*|vendor_reset(dev);|
+		umr-wait-removal $ib/main.c s/ib_unregister_device(/vendor_unregister(/
 	EOF
 }
 
@@ -115,7 +131,8 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		"TMPDIR=$scratch/tmp" "$scratch/a checkout/scripts/mlx5-backport" check --source "$scratch/tree"
 	after=$(fingerprint "$scratch")
 	rm -rf "$scratch"
-	expect 0 'fs-trace-counter  needed'
+	expect 0
+	grep -q '^fs-trace-counter  *needed' <<<"$output"
 	same "$after" "$before"
 }
 

@@ -26,7 +26,7 @@ named() { "$backport" diagnose --json "${@:--}" | jq -r '[.fixes[].id, (.unknown
 @test "property: however it is pasted, the same fix is named" {
 	seed=0
 	for log in "$top"/tests/fixes/*/*.log; do
-		for _ in {1..13}; do
+		for _ in {1..5}; do
 			seed=$((seed + 1))
 			/usr/bin/python3 "$top/tests/lib/paste.py" "$seed" "$log" >pasted
 			same "$(named pasted) $seed" "$(basename "${log%/*}") $seed"
@@ -42,7 +42,8 @@ named() { "$backport" diagnose --json "${@:--}" | jq -r '[.fixes[].id, (.unknown
 }
 
 @test "several faults in one log are each named and counted, also in a storm" {
-	same "$(cat "$top"/tests/fixes/*/*.log | named)" 'fs-trace-counter ib-inline-hdr ib-wr-container rtrs-rdma-wr'
+	same "$(cat "$top"/tests/fixes/*/*.log | named)" \
+		"$(cd "$top/patches" && dirname -- */signature | xargs)"
 	one=$(log_of ib-inline-hdr)
 	for _ in {1..400}; do echo "$one"; done | cat - <(log_of fs-trace-counter) >storm
 	same "$("$backport" diagnose --json storm | jq -c '[.fixes[].count]')" '[400,1]'

@@ -59,7 +59,7 @@ fault_patch() {
 }
 
 @test "the top folder may be missing, a dot, or deep" {
-	(cd "$tree" && tar -cf - Makefile drivers include) >none.tar
+	(cd "$tree" && tar -cf - Makefile drivers fs include) >none.tar
 	tar -C "$tree" -cf dot.tar .
 	tar -C "$tree" -cf deep.tar --transform 's|^\.|usr/src/kernels/v6.1|' .
 	for file in none.tar dot.tar deep.tar; do

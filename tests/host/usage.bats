@@ -47,7 +47,7 @@ load ../lib/helpers
 		for key in Summary Symptom Cause Fix Affected Upstream-status Shown Test; do
 			grep -q "^$key: ." "$dir/description"
 		done
-		[ -s "$dir/signature" ]
+		[ -s "$dir/signature" ] || grep -qx 'Log: none' "$dir/description"
 		[ -d "$top/$(sed -n 's/^Test: //p' "$dir/description")" ]
 		while read -r _ site; do
 			compgen -G "$dir/$site.*.patch" >/dev/null

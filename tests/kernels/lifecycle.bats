@@ -29,12 +29,12 @@ use_settings() {
 		printf "#!/bin/sh\necho \$0 \$* >>/share/loaded\n" >/usr/local/sbin/$tool; chmod +x /usr/local/sbin/$tool; done'
 	same "$(status_of .state)" stock
 	run install_stand_in
-	expect 0 'ABI check passed' 'with fs-trace-counter, ib-wr-container'
+	expect 0 'ABI check passed' "with $(needed_fixes "$KERNEL" | sed 's/,/, /g')"
 	same "$(versions)" "$all_ours"
 	same "$(inside modinfo -k "$release" -F mlx5_backport_fixes mlx5_core mlx5_ib ib_ipoib | xargs)" \
-		'fs-trace-counter ib-wr-container none'
+		"$(needed_fixes "$KERNEL" "$core") $(needed_fixes "$KERNEL" "$ib") $(needed_fixes "$KERNEL" "$ipoib")"
 	same "$(status_of '[.state, (.fixes[] | select(.installed).id)] | join(" ")')" \
-		'installed fs-trace-counter ib-wr-container'
+		"installed $(needed_fixes "$KERNEL" | tr , ' ')"
 	run ! grep -s mlx5 "$host/share/loaded"
 
 	run backport_in uninstall
@@ -93,7 +93,7 @@ use_settings() {
 	sed -i 's/^SUBLEVEL = .*/SUBLEVEL = 999/' "$host/share/source/Makefile"
 	use_settings 'source = /share/source'
 	run backport_in check
-	expect 0 'do not fit this kernel' 'fs-trace-counter  needed'
+	expect 0 'do not fit this kernel' 'the fault is in'
 }
 
 @test "build writes the modules and installs nothing" {
@@ -109,7 +109,7 @@ use_settings() {
 	set_config MLX5_INFINIBAND n
 	set_config INFINIBAND_IPOIB y
 	run install_stand_in
-	expect 0 'skipping mlx5_ib' 'installed mlx5_core for' 'with fs-trace-counter'
+	expect 0 'skipping mlx5_ib' 'installed mlx5_core for' fs-trace-counter
 	expect_no ib-wr-container
 	same "$(versions)" "$ours stock stock "
 }
@@ -133,11 +133,32 @@ use_settings() {
 	same "$(built)" 'mlx5_core mlx5_ib ib_ipoib'
 }
 
+@test "ksmbd is rebuilt only where it has SMB Direct and the fix is needed" {
+	[ -d "$host/share/source/fs/smb" ] || skip 'this kernel has no ksmbd'
+	has_ours() { status_of '[.kernels[0].modules[] | select(.installed).name] | any(. == "ksmbd")'; }
+	set_config SMB_SERVER_SMBDIRECT y
+	install_stand_in
+	same "$(has_ours)" false
+
+	"$top/tests/fixes/ksmbd-ipoib-rdma/put-back" "$host/share/source"
+	inside rm -f "$modules/build/scripts/asn1_compiler"
+	run install_stand_in
+	expect 1 'lack scripts/asn1_compiler' 'turn off or remove: ksmbd-ipoib-rdma'
+	inside ln -s /bin/true "$modules/build/scripts/asn1_compiler"
+	install_stand_in
+	same "$(has_ours)" true
+
+	set_config SMB_SERVER_SMBDIRECT n
+	install_stand_in
+	same "$(has_ours)" false
+}
+
 @test "a fix that is turned off is not built in, and diagnose knows each fix's state" {
 	use_settings 'disable = fs-trace-counter'
 	wrap_uname
 	install_stand_in
-	same "$(inside modinfo -k "$release" -F mlx5_backport_fixes mlx5_core mlx5_ib | xargs)" 'none ib-wr-container'
+	same "$(inside modinfo -k "$release" -F mlx5_backport_fixes mlx5_core)" \
+		"$(needed_fixes "$KERNEL" "$core" | sed s/fs-trace-counter,//)"
 	run inside_sh 'cat /checkout/tests/fixes/*/*.log | mlx5-backport diagnose -'
 	expect 1 "turned off by 'disable'" 'already has the fix' 'not loaded yet' 'Run: sudo reboot'
 }
@@ -149,14 +170,14 @@ use_settings() {
 		echo live | tee mlx5_core/initstate >mlx5_ib/initstate
 		for field in version srcversion; do modinfo -k $K -F $field mlx5_core >mlx5_core/$field; done'
 	loaded() { status_of '[.kernels[0].modules[].loaded, (.fixes[] | select(.loaded).id)] | join(" ")'; }
-	same "$(loaded)" 'ours stock no fs-trace-counter'
+	same "$(loaded)" "ours stock no $(needed_fixes "$KERNEL" "$core" | tr , ' ')"
 	run inside mlx5-backport status
 	expect 1 '(running): installed' 'a reboot switches over'
 	run --separate-stderr inside mlx5-backport status --prometheus
 	expect 1
 	same "$(/usr/bin/python3 "$top/tests/lib/samples.py" <<<"$output" | grep -E 'healthy|ours|loaded.* 1|^reboot.* 1')" \
 		"$(printf '%s\n' "reboot_due $release 1" "module_ours $release mlx5_core 1" "module_ours $release mlx5_ib 0" \
-			"fix_loaded $release fs-trace-counter 1" 'healthy 0')"
+			"$(needed_fixes "$KERNEL" "$core" | tr , '\n' | sed "s/.*/fix_loaded $release & 1/")" 'healthy 0')"
 	inside_sh 'echo 0 >/sys/module/mlx5_core/srcversion'
 	same "$(loaded)" 'other-build stock no'
 

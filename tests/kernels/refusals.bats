@@ -70,7 +70,8 @@ fake_source_package() {
 	inside rm "$modules/build"
 	refused "linux-headers-$release"
 	run backport_in check --source /share/source
-	expect 0 'checked on its own' 'rtrs-rdma-wr      not-applicable'
+	expect 0 'checked on its own'
+	grep -q '^rtrs-rdma-wr  *not-applicable' <<<"$output"
 }
 
 @test "headers from another version of the kernel's package" {

@@ -12,13 +12,14 @@ setup_file() {
 	put_faults_back "$work/tree"
 	cp -R "$work/tree" "$host/share/before"
 	"$top/scripts/steps/apply-fixes" "$work"
-	same "$(cut -f 2 "$work/fixes" | sort -u)" needed
+	[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
+	! grep conflict "$work/fixes" || return
 	cp -R "$work/tree" "$host/share/after"
 	cut -f 2 "$work/changes" | sort -u >"$host/share/changed"
 	cp -R "$top/tests/lab/modules" "$host/share/ours"
 	cp "$top"/mlx5_core/*.[ch] "$host/share/ours"
 	printf '#define MLX5_BACKPORT_%s ""\n' VERSION FIXES PATCHES >"$host/share/ours/mlx5_backport_build.h"
-	echo 'obj-m += mlx5_backport_announce.o' >>"$host/share/ours/Kbuild"
+	echo 'obj-m += mlx5_backport_announce.o alloc_fail.o' >>"$host/share/ours/Kbuild"
 	# What Debian's sparse lacks for the newest kernels.
 	printf '#define %s\n' '__typeof_unqual__ __typeof__' '__builtin_strlen(s) (sizeof(s) - 1)' >"$host/share/sparse.h"
 	for side in before after; do
@@ -27,6 +28,10 @@ setup_file() {
 			echo "LINUXINCLUDE := -I/share/$side/include \$(LINUXINCLUDE)" >>"$host/share/$side/$folder/Makefile"
 		done
 		echo 'obj-m += rtrs-core.o rtrs-server.o' >>"$host/share/$side/$rtrs/Makefile"
+		# Debian's 6.1 has no SMB Direct, and ksmbd's headers then declare stubs for it.
+		[ ! -d "$host/share/$side/fs/smb" ] ||
+			printf '%s\n' 'ccflags-y += -DCONFIG_SMB_SERVER_SMBDIRECT=1' 'obj-m += transport_rdma.o' \
+				>"$host/share/$side/fs/smb/server/Makefile"
 	done
 }
 
@@ -51,7 +56,7 @@ warnings() {
 		before=$(warnings "before/$folder" "${object%.?}.o")
 		after=$(warnings "after/$folder" "${object%.?}.o")
 		same "$(comm -13 <(echo "$before") <(echo "$after") | grep .)" ''
-	done <"$host/share/changed"
+	done < <(grep '\.c$' "$host/share/changed")
 	[ "$(wc -l <"$host/share/changed")" -ge 4 ]
 }
 
@@ -66,6 +71,7 @@ warnings() {
 }
 
 @test "our own kernel code has no warning from W=1 or sparse" {
-	found=$(warnings ours mlx5_backport_announce.o main.o rig.o writes.o lso.o flow.o)
+	found=$(warnings ours mlx5_backport_announce.o main.o rig.o writes.o lso.o flow.o poll.o \
+		wq_hog.o debugfs_squat.o alloc_fail.o)
 	same "$(grep -E '^(\./)?[a-z0-9_]+\.[ch]:' <<<"$found")" ''
 }

@@ -28,7 +28,9 @@ copy_tree() {
 	mkdir -p "$2"
 	(cd "$(kernel_fact "$1" tree)" && cp -R --parents Makefile "$core" "$ib" "$ipoib" "$rtrs" \
 		drivers/net/ethernet/mellanox/mlxfw/mlxfw.h include/linux/mlx5 include/rdma \
-		include/uapi/rdma "$2")
+		include/uapi/rdma "$2" &&
+		find fs -type f ! -path 'fs/smb/client/*' ! -path 'fs/cifs/*' ! -path 'fs/nls/*.c' \
+			-exec cp --parents -t "$2" {} +)
 }
 
 # Turn a tree into source from before upstream's fixes.
@@ -68,7 +70,21 @@ states() {
 
 state_of() { states "$1" | tr ' ' '\n' | sed -n "s/^$2=//p"; }
 
-todays_states='fs-trace-counter=needed ib-inline-hdr=present ib-wr-container=needed rtrs-rdma-wr=present'
+# expected_states SERIES: what "states" should print for Debian's source of it.
+expected_states() {
+	awk -v series="$1" '$1 == series { n = split(FILENAME, part, "/"); print part[n - 1] "=" $2 }' \
+		"$top"/tests/fixes/*/states | sort -t = -k 1,1 | xargs
+}
+
+todays_states=$(expected_states 6.1)
+
+# needed_fixes NAME [FOLDER]: the fixes that a kernel needs, there, with commas between.
+needed_fixes() {
+	local id
+	for id in $(expected_states "$(kernel_fact "$1" series)" | grep -oP '[^ ]+(?==needed)'); do
+		! grep -q "^File: ${2-}" "$top/patches/$id/sites" || echo "$id"
+	done | paste -sd ,
+}
 
 # A line for each file under a folder, with its checksum.
 fingerprint() { (cd "$1" && find . -printf '%p %y %m %l\n' | sort && find . -type f -exec cksum {} + | sort); }
