@@ -59,7 +59,7 @@ stall_sends() {
 	ping -q -c 1 -w 20 "$2" >/dev/null
 	timeouts=$(dmesg | grep -c "$1: transmit timeout") || :
 	cxsim-ctl withhold-completions port=0 qp1=0
-	ping -q -l 200 -c 200 -w 1 "$2" >/dev/null || :
+	ping -q -l 200 -c 200 -W 1 "$2" >/dev/null || :
 	within 40 logged "$1: transmit timeout" $((timeouts + 1))
 }
 
