@@ -40,7 +40,7 @@ FILENAME != "-" {
 function stage_of(line) {
 	if (line ~ /\[ cut here \]/)
 		return 1
-	if (line ~ /mem(cpy|move): detected|NETDEV WATCHDOG|refcount_t: /)
+	if (line ~ /mem(cpy|move): detected|NETDEV WATCHDOG|refcount_t: |ODEBUG: /)
 		return 2
 	if (line ~ /BUG: |WARNING: |UBSAN: |kernel BUG at|INFO: task|Unable to handle/)
 		return 3
