@@ -50,7 +50,7 @@ named() { "$backport" diagnose --json "${@:--}" | jq -r '[.fixes[].id, (.unknown
 }
 
 @test "the same words about other code are no match" {
-	others='s/mlx5/bnxt/g; s/ipoib/ether/g'
+	others='s/mlx5/bnxt/g; s/ipoib/ether/g; s/tx_head/next_to_use/g'
 	for log in "$top"/tests/fixes/*/*.log; do
 		same "$(sed "/Modules linked in/!{$others}" "$log" | named)" ''
 	done
