@@ -77,7 +77,7 @@ rpm_in() { inside rpm --nodeps "$@" 2>&1; }
 @test "a binary rpm installs, upgrades and erases" {
 	for revision in 1 2; do
 		backport_in package --source /share/source --format rpm --revision "$revision" --out "/share/$revision"
-		local_patch mine.patch "$ib/main.c" '$ a MODULE_INFO(local, "yes");'
+		local_patch mine.patch "$ib/stand-in.c" '$ a MODULE_INFO(local, "yes");'
 	done
 	same "$(find "$host/share/1" -name '*-debuginfo-*.rpm' | wc -l)" 1
 	rm "$host"/share/[12]/*-debuginfo-*

@@ -76,7 +76,7 @@ use_settings() {
 
 @test "the source is kept, so a rebuild needs none, and takes in a local patch" {
 	install_stand_in
-	local_patch 'my fix.patch' "$ib/main.c" '$ a MODULE_INFO(local, "yes");'
+	local_patch 'my fix.patch' "$ib/stand-in.c" '$ a MODULE_INFO(local, "yes");'
 	rm -r "$host/share/source"
 	run backport_in install
 	expect 0 "/var/lib/mlx5-backport/source/$release.tar.gz"
