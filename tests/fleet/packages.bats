@@ -39,7 +39,7 @@ load ../lib/packages
 	expect 0 'usage: cxsim'
 	tree=$(kernel_fact debian-6.12 tree)
 	backport=usr/bin/mlx5-backport
-	same "$(states "$tree")" "$todays_states"
+	same "$(states "$tree")" "$(expected_states 6.12)"
 	run "$backport" scan "$tree/$core/diag/fs_tracepoint.h"
 	expect 1 enum-bit-test
 }
