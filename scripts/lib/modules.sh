@@ -31,10 +31,13 @@ has_module() {
 modules_listing() (
 	set -f
 	echo "$module_table" | while read -r module _ _ _ glue_dir; do
-		for pattern in $(field "$1" "$top/$glue_dir/module.conf"); do
-			# shellcheck disable=SC2254
-			case $2 in $pattern) echo "$module" && break ;; esac
-		done
+		while read -r key patterns; do
+			[ "$key" = "$1:" ] || continue
+			for pattern in $patterns; do
+				# shellcheck disable=SC2254
+				case $2 in $pattern) echo "$module" && break 2 ;; esac
+			done
+		done <"$top/$glue_dir/module.conf"
 	done
 )
 

@@ -51,6 +51,9 @@ FNR == NR {
 	next
 }
 
+# Most lines are indented code of other functions.
+!inside && !in_comment && /^[ \t]/ && !index($0, "/*") { next }
+
 { line = uncomment($0) }
 
 !inside && line ~ /^[A-Za-z_]/ && squeeze(line) ~ pattern["Within", 1] {
