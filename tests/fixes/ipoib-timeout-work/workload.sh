@@ -5,9 +5,8 @@
 delete_after_timeout() {
 	lab-ipoib
 	ip link add link ib0 name child type ipoib pkey 0x8001
-	far ip link add link ib1 name peer type ipoib pkey 0x8001
 	printf '%s\n' 'address add 10.0.1.1/24 dev child' 'link set child up' | ip -batch -
-	printf '%s\n' 'address add 10.0.1.2/24 dev peer' 'link set peer up' | far ip -batch -
+	add_peer datagram
 	within 30 ping -c 1 -w 1 10.0.1.2
 	modprobe wq_hog
 	stall_sends child 10.0.1.2

@@ -66,6 +66,12 @@ stall_sends() {
 # Run a command in the network namespace of the second port.
 far() { ip netns exec far "$@"; }
 
+# add_peer MODE: a child interface of the second port, at 10.0.1.2.
+add_peer() {
+	printf '%s\n' "link add link ib1 name peer type ipoib pkey 0x8001 mode $1" \
+		'address add 10.0.1.2/24 dev peer' 'link set peer up' | far ip -batch -
+}
+
 # listening PORT: has a TCP server here opened it?
 listening() { grep -qi ":$(printf %04x "$1") [0:]* 0A " /proc/net/tcp /proc/net/tcp6 2>/dev/null; }
 

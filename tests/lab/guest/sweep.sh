@@ -57,8 +57,7 @@ prepare() {
 		;;
 	ipoib)
 		lab-ipoib
-		printf '%s\n' 'link add link ib1 name peer type ipoib pkey 0x8001 mode connected' \
-			'address add 10.0.1.2/24 dev peer' 'link set peer up' | far ip -batch -
+		add_peer connected
 		;;
 	esac
 	within 60 "work_$1"
