@@ -35,6 +35,7 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		copy_tree "$kernel" "$work/tree"
 		put_faults_back "$work/tree"
 		run ! grep -q 'FLEX_ARRAY(u8, data)' "$work/tree/include/linux/mlx5/qp.h"
+		: >"$work/settings"
 		"$top/scripts/steps/apply-fixes" "$work"
 		[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
 		same "$(states "$work/tree")" "$(expected_states "${kernel#*-}" | sed s/needed/present/g)"

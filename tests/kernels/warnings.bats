@@ -11,6 +11,7 @@ setup_file() {
 	copy_tree "$KERNEL" "$work/tree"
 	put_faults_back "$work/tree"
 	cp -R "$work/tree" "$host/share/before"
+	: >"$work/settings"
 	"$top/scripts/steps/apply-fixes" "$work"
 	[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
 	! grep conflict "$work/fixes" || return

@@ -20,6 +20,7 @@ found() { sed -nE 's|^.*/([^/]+):[0-9]+: ([a-z-]+): .*|\1 \2|p' <<<"$output" | x
 	expect 1
 	same "$(found)" 'wr.c field-span rtrs-srv.c wr-container rtrs-srv.c wr-container rtrs.c wr-container fs_tracepoint.h enum-bit-test'
 
+	: >"$PWD/settings"
 	"$top/scripts/steps/apply-fixes" "$PWD"
 	# shellcheck disable=SC2046
 	scan $(changed_files) "$top/mlx5_core"
