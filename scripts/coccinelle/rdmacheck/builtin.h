@@ -20,6 +20,17 @@
 #define READ_ONCE(x)			(x)
 #define WRITE_ONCE(x, value)		((x) = (value))
 #define no_free_ptr(x)			(x)
+#define swap(a, b)			({ typeof(a) __a = (a); (a) = (b); (b) = __a; })
+#define array_size(a, b)		((a) * (b))
+#define size_mul(a, b)			((a) * (b))
+#define size_add(a, b)			((a) + (b))
+#define memzero_explicit(to, length)	memset(to, 0, length)
+#define DEFINE_PER_CPU(type, name)	typeof(type) name
+#define alloc_percpu(type)		kzalloc(sizeof(type), 0)
+#define this_cpu_ptr(x)			(x)
+#define raw_cpu_ptr(x)			(x)
+#define get_cpu_ptr(x)			(x)
+#define per_cpu_ptr(x, cpu)		(x)
 #define NULL				0
 #define true				1
 #define false				0

@@ -9,13 +9,14 @@ from .syntax import UNKNOWN, Declarator, Type
 
 REQUEST = "ib_send_wr"
 CONTAINERS = ("ib_rdma_wr", "ib_reg_wr", "ib_atomic_wr", "ib_ud_wr")
+DATAGRAM_QPS = ("IB_QPT_UD", "IB_QPT_GSI", "IB_QPT_SMI")
 MAX_PATHS = 32
 
 
 @dataclass(frozen=True)
 class Number:
     value: int
-    name: str = field(default="", compare=False)  # if it is an IB_WR_ or IB_QPT_ constant
+    name: str = field(default="", compare=False)  # if it is an IB_WR_ constant or one of DATAGRAM_QPS
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Place:
     type: Type = field(default=UNKNOWN, compare=False)
     # For a request, the containers that it is in; None if it came from who knows where.
     offers: frozenset[str] | None = field(default=None, compare=False)
-    key: str = field(default="", compare=False)  # the member or global that it is, in any function
+    key: str = field(default="", compare=False)  # the member, global or static@offset that it is, in any function
     label: str = field(default="", compare=False)
     variable: Declarator | None = field(default=None, compare=False)  # if it is all of a local
     qp_type: Number | None = field(default=None, compare=False)
@@ -96,9 +97,10 @@ def merge(states: Iterable[State]) -> list[State]:
         return states
     paths: dict[frozenset[tuple[Place, Value]], State] = {}
     for state in states:
-        essence = frozenset(item for item in state.items() if _matters(item[1]))
+        essence = frozenset([item for item in state.items() if type(item[1]) is not str and _matters(item[1])])
         other = paths.setdefault(essence, state)
         if other is not state:
-            paths[essence] = {cell: state[cell] if state.get(cell) == other.get(cell) else ANYTHING
-                              for cell in {*state, *other}}
+            paths[essence] = {**dict.fromkeys(other, ANYTHING),
+                              **{cell: value if (rival := other.get(cell)) is value or rival == value else ANYTHING
+                                 for cell, value in state.items()}}
     return list(paths.values())[:MAX_PATHS]

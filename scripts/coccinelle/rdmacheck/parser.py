@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, Protocol
+from typing import Protocol
 
-from .source import Token
+from .choices import Statement, fork
+from .source import Source, Token
 from .syntax import UNKNOWN, Declarator, Enumerator, Node, Type
 
 _LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
@@ -25,7 +26,8 @@ ATTRIBUTES = frozenset(
 _SIZES = {"char": 1, "_Bool": 1, "bool": 1, "void": 1, "short": 2, "long": 8, "double": 8,
           "int": 4, "float": 4, "signed": 4, "__signed__": 4, "unsigned": 4}
 _FIXED_WIDTH = re.compile(r"(?:__)?(?:[us]|[bl]e|u?int|sum)(8|16|32|64)(?:_t)?$")
-_TYPE_WORDS = frozenset(("struct", "union", "enum", "typeof", "__typeof__", "__typeof", "__auto_type"))
+_TYPE_WORDS = frozenset(("struct", "union", "enum", "typeof", "__typeof__", "__typeof", "__auto_type", "auto"))
+_AUTO = Type("unknown")
 _KEYWORDS = frozenset("return goto case else do sizeof break continue default".split())
 
 
@@ -45,10 +47,10 @@ def _is_name(text: str) -> bool:
 
 
 class Parser:
-    def __init__(self, tokens: list[Token], scope: Scope, conditional: Callable[[int, int], bool]) -> None:
+    def __init__(self, tokens: list[Token], scope: Scope, source: Source) -> None:
         end = tokens[-1].at if tokens else 0
         self.tokens = tokens + [Token("", end)] * 4
-        self.index, self.scope, self.conditional = 0, scope, conditional
+        self.index, self.scope, self.source = 0, scope, source
         self.variables: set[str] = set()
         self.errors: list[ParseError] = []
 
@@ -141,6 +143,8 @@ class Parser:
             return self.tagged_type(token)
         if width:
             return Type("int", token.text, size=int(width[1]) // 8)
+        if token.text in ("__auto_type", "auto"):
+            return _AUTO
         if token.text.strip("_") == "typeof":
             self.expect("(")
             inner = self.operand_or_type()
@@ -157,7 +161,7 @@ class Parser:
             result.values = self.enumerators()
         else:
             result.members = self.members(result)
-        result.uncertain |= self.conditional(keyword.at, self.tokens[self.index].at)
+        result.uncertain |= self.source.has_conditional(keyword.at, self.tokens[self.index].at)
         self.expect("}")
         attributes += self.attributes()
         result.packed = "packed" in attributes
@@ -234,6 +238,8 @@ class Parser:
                 item.bits = bool(self.conditional_expression())
             if self.accept("="):
                 item.initial = self.initializer()
+                if item.type is _AUTO:
+                    item.type = Type("typeof", length=Node("=", item.at, [item.initial]))
             item.span = (item.span[0], self.tokens[self.index].at)
             result.append(item)
             if not self.accept(","):
@@ -389,18 +395,23 @@ class Parser:
     # Statements
 
     def block(self) -> Node:
-        node = Node("block", self.take().at)
+        at = self.take().at
+        statements = []
         while not self.accept("}"):
             start = self.index
             try:
-                node.kids.append(self.statement())
+                node = self.statement()
+                statements.append(Statement(self.tokens[start].at, self.tokens[self.index - 1].at, node))
             except ParseError as error:
                 if not self.peek():
                     raise
                 self.errors.append(error)
                 self.index = start
                 self.skip_statement()
-        return node
+        for choice in self.source.choices:
+            if at < choice.start and choice.end <= self.tokens[self.index - 1].at:
+                statements = fork(statements, choice)
+        return Node("block", at, [statement.node for statement in statements])
 
     def condition(self) -> Node:
         self.expect("(")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Callable, Iterable
 
 from .meaning import OPERATORS, Types, calculate
-from .memory import ANYTHING, MAX_PATHS, NONZERO, UNSET, ZEROED, Number, Place, Size, State, Value, merge, overwrite
+from .memory import (ANYTHING, DATAGRAM_QPS, MAX_PATHS, NONZERO, UNSET, ZEROED, Number, Place, Size, State, Value,
+                     merge, overwrite)
 from .syntax import UNKNOWN, Declarator, Function, Node, Type
 
 Results = list[tuple[State, Value]]
@@ -83,7 +84,7 @@ class Paths:
             return [(state, Size(types.of(kids[0])))]
         if op == "number" or types.enumerator(node):
             number = types.constant(node)
-            name = node.text if node.text.startswith(("IB_WR_", "IB_QPT_")) else ""
+            name = node.text if node.text.startswith("IB_WR_") or node.text in DATAGRAM_QPS else ""
             return [(state, ANYTHING if number is None else Number(number, name))]
         if op in ("name", ".", "->", "[]", "pre *") or (op == "cast" and kids[0].op == "list"):
             return [result for s, place in self.places(state, node)
@@ -183,7 +184,7 @@ class Paths:
         for s, value in self.value(state, node):
             # What is learnt about a test that is no variable is kept under its text.
             cell = self.places(s, node)[0][1] if node.op in ("name", ".", "->") else \
-                Place(f"local{self.frame.trail}", (str(node),), UNKNOWN) if node.op == "&" else None
+                Place(f"local{self.frame.trail}", (str(node),), UNKNOWN) if node.op in ("&", "#if") else None
             if value == ANYTHING and cell:
                 value = s.get(cell, ANYTHING)
             if not isinstance(wanted, Number):

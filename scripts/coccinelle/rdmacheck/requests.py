@@ -12,19 +12,20 @@ from dataclasses import replace
 from typing import Iterator
 
 from .meaning import Types
-from .memory import (ANYTHING, CONTAINERS, REQUEST, UNSET, ZEROED, Number, Opcode, Place, Size, State, Value,
-                     lookup, merge, overwrite)
+from .memory import (ANYTHING, CONTAINERS, DATAGRAM_QPS, REQUEST, UNSET, ZEROED, Number, Opcode, Place, Size, State,
+                     Value, lookup, merge, overwrite)
 from .paths import Frame, Paths, Results
 from .syntax import UNKNOWN, Declarator, Function, Node, Type
 from .unit import Finding, Unit
-from .verdicts import DATAGRAM_QPS, Summary, Verdicts
+from .verdicts import Summary, Verdicts
 
 MENTIONED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send|\bopcode\s*=[^=]")
 _NAMED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send")
 _INVOLVED = re.compile(MENTIONED.pattern + r"|wr\w*\s*=[^=]")
-_INVOLVED_WITH_QPS = re.compile(_INVOLVED.pattern + r"|IB_QPT_|create_qp|qp\w*\s*=[^=]")
+_INVOLVED_WITH_QPS = re.compile(_INVOLVED.pattern + r"|[^=!]=\s*IB_QPT_|\b(ib|rdma)_create_qp|(->|\.)\w*qp(?!_?n)\w*(\[[^]]*\])?\s*=[^=]")
 _MAKES_QPS = re.compile(r"\b(ib|rdma)_create_qp|\bqp_type\s*=\s*IB_QPT_")
-_ALLOCATOR = re.compile(r"(devm_)?(k|kv|v)(z|m|c)alloc")
+_ALLOCATOR = re.compile(r"(devm_)?(k|kv|v)(z|m|c)alloc|kmem_cache_zalloc")
+_ONLY_LOOKS = re.compile(r"(pr|dev|netdev|ibdev)_(debug|dbg|info|notice|warn|err)|printk|print_hex_dump|trace_|IS_ERR")
 _ACCESSORS = ("rdma_wr", "reg_wr", "atomic_wr", "ud_wr")
 MAX_DEPTH, MAX_STEPS, ROUNDS = 6, 40_000, 3
 
@@ -59,7 +60,8 @@ class _Requests(Paths):
         root = self._root(self.frame.trail, item) if local else f"global:{item.name}"
         type_ = self.frame.types.resolve(item.type)
         # A parameter that is a whole request is a copy, with nothing round it.
-        return Place(root, (), type_, frozenset(), "" if local else item.name, item.name, item if local else None)
+        key = item.name if not local else f"{item.name}@{item.at}" if item.storage == "static" else ""
+        return Place(root, (), type_, frozenset(), key, item.name, item if local else None)
 
     def member(self, place: Place, holder: Type, name: str) -> Place:
         types = self.frame.types
@@ -171,6 +173,11 @@ class _Requests(Paths):
                 results.append((self._store_opcode(s, self._request_at(place), value) if place else s, value))
         return results
 
+    def _update(self, state: State, node: Node) -> Results:
+        if node.kids[0].text == "opcode" and len(node.kids) == 2:
+            return self._assign(state, node.kids[0], Node(node.op[:-1], node.at, node.kids))
+        return super()._update(state, node)
+
     def initialize(self, state: State, place: Place, node: Node) -> list[State]:
         self.frame.at = node.at
         if not (place.is_request and node.op == "designate" and node.text == "opcode"):
@@ -221,6 +228,9 @@ class _Requests(Paths):
             return [(state, self._request_at(first) if isinstance(first, Place) else ANYTHING)]
         if _ALLOCATOR.match(name):
             return [self._allocate(state, node, arguments)]
+        if name == "kmemdup" and isinstance(first, Place):
+            state, copy = self._allocate(state, node, arguments)
+            return [(self._copy(state, copy, first), copy)]
         if name in ("memset", "memcpy", "memmove") and isinstance(first, Place) and len(arguments) == 3:
             return [(self._fill(state, name, first, arguments[1], arguments[2]), first)]
         if re.fullmatch(r"(ib|rdma)_create_qp\w*", name) and len(arguments) > 1:
@@ -231,11 +241,11 @@ class _Requests(Paths):
             return self.enter(state, function, arguments)
         requests = [self._request_at(value) for value, kid in zip(arguments, node.kids[1:])
                     if isinstance(value, Place) and self.frame.types.target(self.frame.types.of(kid)).name == REQUEST]
-        if "post_send" in name and requests:
-            self._post(state, first, requests[0])
+        if ("post_send" in name or name == "rdma_rw_ctx_post") and requests:
+            self._post(state, first if "post_send" in name else ANYTHING, requests[0])
             return [(state, ANYTHING)]
-        for value in arguments:
-            state = self._escape(state, value) if isinstance(value, Place) and "free" not in name else state
+        for value in [] if "free" in name or _ONLY_LOOKS.match(name) else arguments:
+            state = self._escape(state, value) if isinstance(value, Place) else state
         result = Place(f"call{self.trail()}", (), self.frame.types.of(node), label=f"{name}()")
         return [(state, self._pointee(result) if result.type.kind == "pointer" else ANYTHING)]
 
@@ -251,7 +261,7 @@ class _Requests(Paths):
                    for value in arguments) or \
             (not function.local and any(name == "opcode" or name.startswith("IB_WR_") for name in function.names))
 
-    def _allocate(self, state: State, node: Node, arguments: list[Value]) -> tuple[State, Value]:
+    def _allocate(self, state: State, node: Node, arguments: list[Value]) -> tuple[State, Place]:
         name = node.callee()
         type_ = next((value.type for value in arguments if isinstance(value, Size)), UNKNOWN)
         if name.endswith(("_obj", "_objs")):
@@ -305,14 +315,14 @@ class _Requests(Paths):
                     continue
             if opcode in (ZEROED, UNSET) and (not request.root.startswith("global") or self._never_set(request)):
                 self.verdicts.posted_without_opcode(request, opcode == ZEROED, self.trail())
-            elif opcode == ANYTHING and not request.is_fresh and self._never_set(request):
+            elif opcode == ANYTHING and (not request.is_fresh or "@" in request.key) and self._never_set(request):
                 self.verdicts.posted_without_opcode(request, True, self.trail())
 
     def _never_set(self, request: Place) -> bool:
         """Can only this file reach the request, and does nothing here give it an opcode?"""
         owner, _, member = request.key.partition(".")
         item = None if member else self.unit.declaration(owner)
-        private = self.unit.is_private(owner) if member else bool(item and item.storage == "static")
+        private = self.unit.is_private(owner) if member else "@" in owner or bool(item and item.storage == "static")
         self.asked_of_summary |= private
         return self.known.complete and private and request.key not in self.known.written
 

@@ -53,6 +53,15 @@ class Chunk(NamedTuple):
     body: int  # where a function's "{" is, or -1
 
 
+class Choice(NamedTuple):
+    """An #if that has an #else or #elif, and the offsets of the three directives."""
+
+    condition: str
+    start: int
+    middle: int
+    end: int
+
+
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
     return [Token(match[0], match.start()) for match in matches]
@@ -88,6 +97,7 @@ class Source:
         self.defines: dict[str, str] = {}
         self._macros: dict[str, Macro] = {}
         self.conditionals: list[int] = []
+        self.choices: list[Choice] = []  # an inner one before the one round it
         self.code = self._strip_directives(_NOISE.sub(_quiet, raw)).replace("\\", " ")
         self.tags: dict[str, int] = {}
         self.enumerators: dict[str, int] = {}
@@ -98,6 +108,7 @@ class Source:
         """Keep every branch of an #if, but not "#if 0", nor one that would open a brace twice."""
         parts: list[str] = []
         branches: list[list[int]] = []  # for each open #if: is it dropped, and its first part
+        arms: list[list[tuple[str, int]]] = []  # and each of its directives that has code after it
         done = 0
         for match in _DIRECTIVE.finditer(text):
             dropped = any(branch[0] for branch in branches)
@@ -112,11 +123,17 @@ class Source:
             elif word.startswith("if"):
                 self.conditionals.append(done)
                 branches.append([rest.strip() == "0", len(parts)])
+                arms.append([])
             elif word in ("else", "elif") and branches:
                 kept = "".join(parts[branches[-1][1]:])
                 branches[-1][0] = kept.count("{") != kept.count("}") or kept.count("(") != kept.count(")")
             elif word == "endif" and branches:
                 branches.pop()
+                ways = arms.pop()
+                self.choices += [Choice(condition, start, middle, done)
+                                 for (condition, start), (_, middle) in zip(ways, ways[1:])][::-1]
+            if word.startswith(("if", "el")) and branches and not branches[-1][0]:
+                arms[-1].append((" ".join([word, *rest.split()]), done))
         return "".join(parts) + text[done:]
 
     def _index(self) -> None:

@@ -10,11 +10,13 @@ from .meaning import Types
 from .syntax import Function, Node
 from .unit import EVENT_NAME, Finding, Unit
 
-# For each function, whether it reads as many bytes as it writes.
+# Each function's arguments: what it writes, what it reads as much of, and the length.
 COPIES = {
-    "memcpy": True, "memmove": True, "__builtin_memcpy": True, "memset": False, "strncpy": False,
-    "strscpy": False, "strlcpy": False, "memcpy_fromio": False, "copy_from_user": False,
-    "copy_to_user": True,
+    **dict.fromkeys(("memcpy", "memmove", "__builtin_memcpy", "__builtin_memmove", "copy_to_user"), "wrn"),
+    **dict.fromkeys(("memset", "__builtin_memset", "strncpy", "strscpy", "strlcpy", "memcpy_fromio",
+                     "copy_from_user", "ib_copy_from_udata"), "w-n"),
+    "memcpy_toio": "-rn", "ib_copy_to_udata": "-rn", "skb_copy_from_linear_data": "-wn",
+    "skb_copy_from_linear_data_offset": "--wn", "skb_copy_bits": "--wn",
 }
 _CALL = re.compile(r"\b(%s)\s*\(" % "|".join(COPIES))
 _LEAVES = frozenset(("return", "goto", "break", "continue"))
@@ -163,8 +165,8 @@ class _Walk:
             return {**bounds, str(kids[0]): UNTOLD} if str(kids[0]) in bounds else bounds
         if node.callee() in ("BUG_ON", "BUILD_BUG_ON") and len(kids) == 2:
             return self.assume(kids[1], False, bounds)
-        if node.callee() in COPIES and len(kids) == 4:
-            self.copies[node] = self.bound(kids[3], bounds)
+        if node.callee() in COPIES and len(kids) == 1 + len(COPIES[node.callee()]):
+            self.copies[node] = self.bound(kids[-1], bounds)
         elif op == "call":
             self.calls.append((node.callee(), [self.bound(kid, bounds) for kid in kids[1:]]))
         return bounds
@@ -199,9 +201,10 @@ def _room(node: Node, types: Types) -> tuple[Node, int] | None:
 
 
 def _judge(call: Node, most: float, types: Types) -> str | None:
-    name, exact = call.callee(), types.constant(call.kids[3]) is not None
-    target = _room(call.kids[1], types)
-    source = _room(call.kids[2], types) if COPIES[name] and exact else None
+    name, exact = call.callee(), types.constant(call.kids[-1]) is not None
+    roles = dict(zip(COPIES[name], call.kids[1:]))
+    target = _room(roles["w"], types) if "w" in roles else None
+    source = _room(roles["r"], types) if "r" in roles and exact else None
     for room, verb in ((target, "write"), (source, "read")):
         if not room or most <= room[1]:
             continue
@@ -209,7 +212,7 @@ def _judge(call: Node, most: float, types: Types) -> str | None:
         if most < CHECKED:
             amount = f"{verb}s {most:.0f} bytes" if exact else f"can {verb} {most:.0f} bytes"
         elif most == UNCHECKED or (size <= STUB_BYTES and most == UNTOLD and types.of(field).kind in ("array", "int")):
-            amount = f"{verb}s '{call.kids[3]}' bytes, which nothing here limits"
+            amount = f"{verb}s '{call.kids[-1]}' bytes, which nothing here limits"
         else:
             continue
         return f"{name}() {amount}, but '{field}' has room for {size}; limit the length, name the whole " \

@@ -48,7 +48,7 @@ class Node:
     """An expression or a statement.
 
     Expressions: name, number, string, call, ".", "->", "[]", "?:", cast, sizeof, type,
-    list (of "designate" nodes and values), "pre X", "post X", and each binary operator.
+    list (of "designate" nodes and values), "pre X", "post X", "#if", and each binary operator.
     Statements: block, declare, if, loop, switch, case, label, return, goto, break, continue.
     """
 

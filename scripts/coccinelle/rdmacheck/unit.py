@@ -41,6 +41,7 @@ def _declared(source: Source) -> dict[str, list[Chunk]]:
     names: dict[str, list[Chunk]] = {}
     for chunk in source.chunks:
         head = source.code[chunk.start:chunk.body if chunk.body >= 0 else chunk.end]
+        head = re.sub(r"\bDEFINE_PER_CPU\((.*)\)", r"\1", head)
         head = re.sub(r"\(.*\)", "(", re.sub(r"\{.*\}", " ", head, flags=re.S), flags=re.S)
         for name in _DECLARED.findall(" ".join(head.split())):
             names.setdefault(name, []).append(chunk)
@@ -105,7 +106,7 @@ class Unit:
         return words > BULKY_WORDS
 
     def _parser(self, source: Source, tokens: list[Token]) -> Parser:
-        return Parser(expand(tokens, self.macro), self, source.has_conditional)
+        return Parser(expand(tokens, self.macro), self, source)
 
     def _declare(self, source: Source, start: int, end: int = 0) -> list[Declarator]:
         key = (source, start)

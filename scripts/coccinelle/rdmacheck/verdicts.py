@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .meaning import Types
-from .memory import Number, Opcode, Place, Value
+from .memory import DATAGRAM_QPS, Number, Opcode, Place, Value
 from .syntax import Node
 from .unit import Unit
 
-DATAGRAM_QPS = ("IB_QPT_UD", "IB_QPT_GSI", "IB_QPT_SMI")
 _NEEDS = {
     "ib_rdma_wr": ("RDMA_WRITE", "RDMA_WRITE_WITH_IMM", "RDMA_READ", "RDMA_READ_WITH_INV", "ATOMIC_WRITE"),
     "ib_reg_wr": ("REG_MR", "REG_MR_INTEGRITY"),

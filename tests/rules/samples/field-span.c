@@ -89,3 +89,12 @@ void deliberate(struct frame *frame, void *other, size_t length)
 	unsafe_memcpy(frame->start, other, length, /* the frame goes on */);
 	memcpy(frame->target, other, 12); /* mlx5-backport: allow field-span: both addresses */
 }
+
+int other_copies(struct frame *frame, struct sk_buff *skb, struct ib_udata *udata)
+{
+	skb_copy_from_linear_data(skb, frame->target, 6);
+	skb_copy_from_linear_data(skb, frame->target, 14); /* FLAGGED */
+	skb_copy_bits(skb, 14, frame->start, 2);
+	skb_copy_bits(skb, 0, frame->start, 14); /* FLAGGED */
+	return ib_copy_to_udata(udata, frame->source, 8); /* FLAGGED */
+}

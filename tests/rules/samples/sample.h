@@ -3,11 +3,13 @@
  * Each sample must give a finding on every line that says FLAGGED, and on no
  * other. They are compiled as kernel code, and never run.
  */
+#include <linux/skbuff.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/rdma_cm.h>
+#include <rdma/rw.h>
 
 #define SET_OPCODE(request, value)	((request)->opcode = (value))
 #define PULL				IB_WR_RDMA_READ

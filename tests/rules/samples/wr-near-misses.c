@@ -137,3 +137,39 @@ int only_reads_the_opcode(const struct ib_send_wr *wr)
 {
 	return wr->opcode == IB_WR_RDMA_WRITE ? rdma_wr(wr)->rkey : 0;
 }
+
+int each_configuration_is_right(struct ib_qp *qp)
+{
+	struct ib_send_wr __maybe_unused bare = {}, *wr;
+	struct ib_rdma_wr __maybe_unused rdma = {};
+
+#ifdef CONFIG_SMP
+	wr = &rdma.wr;
+#else
+	wr = &bare;
+#endif
+#ifndef CONFIG_SMP
+	wr->opcode = IB_WR_SEND;
+#else
+	wr->opcode = IB_WR_RDMA_READ;
+#endif
+	return ib_post_send(qp, wr, NULL);
+}
+
+int swapped(struct ib_qp *qp)
+{
+	struct ib_send_wr ready = { .opcode = IB_WR_SEND }, spare = {};
+	struct ib_send_wr *next = &spare, *last = &ready;
+
+	swap(next, last);
+	return ib_post_send(qp, next, NULL);
+}
+
+int static_and_set_once(struct ib_qp *qp, bool first)
+{
+	static struct ib_send_wr wr;
+
+	if (first)
+		wr.opcode = IB_WR_SEND;
+	return ib_post_send(qp, &wr, NULL);
+}

@@ -115,3 +115,64 @@ int send_if_gsi(struct ib_qp *qp)
 		return -EINVAL;
 	return ib_post_send(qp, &wr, NULL); /* FLAGGED */
 }
+
+int static_and_never_set(struct ib_qp *qp)
+{
+	static struct ib_send_wr wr;
+
+	return ib_post_send(qp, &wr, NULL); /* FLAGGED */
+}
+
+static DEFINE_PER_CPU(struct ib_send_wr, each_cpu);
+
+int per_cpu_request(struct ib_qp *qp)
+{
+	struct ib_send_wr *wr = this_cpu_ptr(&each_cpu);
+
+	wr->opcode = IB_WR_RDMA_READ; /* FLAGGED */
+	return ib_post_send(qp, wr, NULL);
+}
+
+int duplicated_without_its_container(struct ib_qp *qp)
+{
+	struct ib_rdma_wr rdma = { .wr.opcode = IB_WR_RDMA_READ }; /* FLAGGED */
+	struct ib_send_wr *wr = kmemdup(&rdma.wr, sizeof(rdma.wr), GFP_KERNEL);
+
+	return ib_post_send(qp, wr, NULL);
+}
+
+int from_a_cache_and_only_logged(struct ib_qp *qp, struct kmem_cache *cache)
+{
+	struct channel *channel = kmem_cache_zalloc(cache, GFP_KERNEL);
+
+	pr_debug("%p\n", &channel->bare);
+	return ib_post_send(qp, &channel->bare, NULL); /* FLAGGED */
+}
+
+int after_a_transfer(struct ib_qp *qp, struct rdma_rw_ctx *ctx, size_t count)
+{
+	struct ib_send_wr *wr = kzalloc(array_size(count, sizeof(*wr)), GFP_KERNEL);
+
+	return rdma_rw_ctx_post(ctx, qp, 1, NULL, wr); /* FLAGGED */
+}
+
+int in_one_configuration(struct channel *channel)
+{
+	__auto_type wr = &channel->bare;
+
+#ifdef CONFIG_SMP
+	wr->opcode = IB_WR_RDMA_WRITE_WITH_IMM; /* FLAGGED */
+#else
+	wr->opcode = IB_WR_SEND;
+#endif
+	return ib_post_send(channel->qp, wr, NULL);
+}
+
+int wiped_and_ored(struct channel *channel)
+{
+	struct ib_send_wr *wr = kmalloc(sizeof(*wr), GFP_KERNEL);
+
+	memzero_explicit(wr, sizeof(*wr));
+	wr->opcode |= IB_WR_RDMA_READ; /* FLAGGED */
+	return ib_post_send(channel->qp, wr, NULL);
+}
