@@ -7,6 +7,7 @@ echo scan=off >/sys/kernel/debug/kmemleak
 allow_overlapping_regions
 address=$(function_of 0)
 lab-ipoib together
+# The target stays to the end: unlinking its port can give a lockdep report of nvmet's own.
 nvme_serve
 
 start_traffic() {
@@ -47,9 +48,4 @@ bring_back() {
 	driver bind "$address"
 	printf '%s\n' 'address add 10.0.0.1/24 dev ib0' 'link set ib0 up' | ip -batch -
 	within 30 grep -q 1 /sys/class/net/ib0/carrier
-}
-
-finish_removals() {
-	rm /sys/kernel/config/nvmet/ports/1/subsystems/lab
-	unload_without_leaks
 }
