@@ -51,6 +51,9 @@ driver() { echo "$2" >"/sys/bus/pci/drivers/mlx5_core/$1"; }
 # logged PATTERN [COUNT]: has the kernel logged that, so many times?
 logged() { [ "$(dmesg | grep -cE -e "$1")" -ge "${2:-1}" ]; }
 
+# diagnosed FIX: does diagnose name it for this guest's log?
+diagnosed() { dmesg | mlx5-backport diagnose - | grep -q "^$1: "; }
+
 # built_in FIX MODULE: fail unless the module has our patch, rather than upstream's fix.
 built_in() { modinfo -F mlx5_backport_fixes "$2" | grep -q "$1" || fail "$1 is not built into $2"; }
 
@@ -59,7 +62,7 @@ stall_sends() {
 	ping -q -c 1 -w 20 "$2" >/dev/null
 	timeouts=$(dmesg | grep -c "$1: transmit timeout") || :
 	cxsim-ctl withhold-completions port=0 qp1=0
-	ping -q -l 200 -c 200 -W 1 "$2" >/dev/null || :
+	ping -q -l 200 -c 200 -w 3 "$2" >/dev/null || :
 	within 40 logged "$1: transmit timeout" $((timeouts + 1))
 }
 
