@@ -3,7 +3,7 @@
 
 _mlx5_backport() {
 	local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} choices folder
-	local building='--kernel --source --jobs'
+	local building='--kernel --source --jobs --newer-driver --plain'
 	COMPREPLY=()
 
 	# Bash splits --kernel=REL into three words.
@@ -19,7 +19,7 @@ _mlx5_backport() {
 	*)
 		case $COMP_CWORD:${COMP_WORDS[1]} in
 		1:*) choices='check build install autoinstall uninstall package status diagnose scan --version' ;;
-		*:check) choices='--kernel --source --json' ;;
+		*:check) choices='--kernel --source --newer-driver --json' ;;
 		*:build) choices="$building --out --headers" ;;
 		*:install) choices=$building ;;
 		*:autoinstall | *:uninstall) choices=--kernel ;;

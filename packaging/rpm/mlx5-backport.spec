@@ -65,7 +65,7 @@ fi
 
 %postun dkms
 if [ "$1" -eq 0 ] && [ ! -d %{_exec_prefix}/lib/%{name}/packages ]; then
-	rm -rf /var/lib/%{name} /var/log/%{name}
+	rm -rf /var/lib/%{name} /var/log/%{name} /var/cache/%{name}
 fi
 
 # Source and headers may arrive after the kernel, and SUSE has no kernel-install.

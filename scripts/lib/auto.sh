@@ -24,7 +24,7 @@ wanted_kernels() {
 # Remove all that we hold for a kernel that is going or gone.
 forget_kernel() {
 	as_caller kernel-removal uninstall --kernel "$1" >/dev/null || return
-	rm -f "$state_dir/source/$1.tar.gz"
+	rm -f "$state_dir/source/$1.tar.gz" "$state_dir/source/$1.newer.tar.gz"
 	rmdir "$state_dir/source" "/lib/modules/$1" 2>/dev/null || :
 	drop_record "$1"
 }

@@ -57,14 +57,17 @@ repair_host() {
 install_modules() {
 	release=${kernel:-$(uname -r)}
 	if [ -d "$(prebuilt_dir "$release")" ]; then
-		[ -z "$source" ] ||
+		[ -z "$source$newer" ] ||
 			refuse "$release has its modules from a binary package of ours. Remove that package to build from source."
-		steps prebuilt suitable loadable
+		steps prebuilt suitable loadable importers
 		change_host "$release" install-prebuilt verify
 	else
 		need dkms dkms 'install the modules'
 		[ ! -f "$lib_dir/current/.packaged" ] || [ "$(readlink -f "$lib_dir/current")" = "$top" ] ||
 			refuse "the package $name-dkms is installed. Use its command, /usr/bin/$name, or remove it first."
+		request installing yes
+		# A hook does not take back the newer driver that the operator installed.
+		[ -z "$caller" ] || [ ! -f "$state_dir/source/$release.newer.tar.gz" ] || request newer-before yes
 		plan_steps loadable
 		build_steps
 		change_host "$release" install verify
@@ -74,7 +77,9 @@ install_modules() {
 	drop_record "$release"
 	remove_unused_copies
 	applied=$(awk -F "$tab" '$2 == "needed" { print $1 }' "$work/fixes" "$work/patches" | joined ', ')
-	echo "installed $(joined ', ' <"$work/modules") for $release, with ${applied:-no fix needed}"
+	from=
+	[ ! -f "$work/newer" ] || from=$(cat "$work/driver-source")
+	echo "installed $(joined ', ' <"$work/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
 	say "no driver was reloaded; the change takes effect when $release next boots"
 }
 
@@ -98,6 +103,7 @@ uninstall_modules() {
 		echo "nothing is installed for $1${others:+; name one of these with --kernel: $others}"
 	fi
 	[ -n "$caller" ] || decline "$1"
+	[ -n "$(our_kernels)" ] || rm -rf "/var/cache/$name"
 	remove_unused_copies
 }
 

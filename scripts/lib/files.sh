@@ -48,7 +48,7 @@ remove_files() {
 # copy_product FOLDER: all that the command needs.
 copy_product() {
 	# shellcheck disable=SC2046
-	mkdir -p "$1" && (cd "$top" && cp -RL --no-preserve=ownership --parents dkms.conf patches scripts \
+	mkdir -p "$1" && (cd "$top" && cp -RL --no-preserve=ownership --parents dkms.conf compat patches scripts \
 		packaging/boot packaging/hooks packaging/modules packaging/host-files packaging/copyright \
 		$(module_glues) "$1") &&
 		rm -rf "$1"/scripts/make-* "$1/scripts/coccinelle/rdmacheck/__pycache__" &&

@@ -9,9 +9,16 @@ module_table=$(cd "$top" && awk -F ': *' '
 		dir = FILENAME
 		sub(/\/module.conf$/, "", dir)
 		print value["Module"], value["Config"], value["Build"], $2, dir
-	}' ./mlx5_*/module.conf ./ipoib/module.conf ./ulp/*/module.conf)
+	}' ./mlx5_*/module.conf ./ipoib/module.conf ./ulp/*/module.conf ./importers/*/module.conf)
 
-module_column() { echo "$module_table" | awk -v m="$1" -v n="$2" '$1 == m { print $n }'; }
+module_column() {
+	while read -r column_1 column_2 column_3 column_4 column_5; do
+		[ "$column_1" = "$1" ] || continue
+		case $2 in 2) echo "$column_2" ;; 3) echo "$column_3" ;; 4) echo "$column_4" ;; 5) echo "$column_5" ;; esac
+	done <<END
+$module_table
+END
+}
 module_config() { module_column "$1" 2; }
 module_build() { module_column "$1" 3; }
 module_folder() { module_column "$1" 4; }
@@ -41,12 +48,14 @@ modules_listing() (
 	done
 )
 
-module_folders() { echo "$module_table" | cut -d ' ' -f 4 | sort -u; }
+# The modules that our fixes and local patches may change, and their folders.
+patchable_modules() { echo "$module_table" | awk '$3 != "with-newer" { print $1 }'; }
+module_folders() { echo "$module_table" | awk '$3 != "with-newer" { print $4 }' | sort -u; }
 
 # Everything that we take from the kernel's source.
 source_paths() {
 	echo Makefile
-	module_folders
+	echo "$module_table" | cut -d ' ' -f 4 | sort -u
 	sed -n 's/=[^ ]*//g; s/^\(Reads\|Moved\): *//p' "$top"/*/module.conf "$top"/ulp/*/module.conf |
 		tr ' ' '\n' | sort -u
 }
@@ -62,5 +71,5 @@ all_fixes() {
 # What tells this copy's modules from those of another with the same version.
 recipe() {
 	# shellcheck disable=SC2046
-	echo "$version-$(cd "$top" && find patches $(module_glues) -type f | sort | xargs cat | cksum | cut -d ' ' -f 1)"
+	echo "$version-$(cd "$top" && find patches compat $(module_glues) -type f | sort | xargs cat | cksum | cut -d ' ' -f 1)"
 }

@@ -9,6 +9,7 @@ BEGIN {
 	help["kernel_state"] = "Whether our modules are in this state for this kernel."
 	help["kernel_problem"] = "Whether an install failed or is incomplete for this kernel."
 	help["reboot_due"] = "Whether the loaded modules differ from the installed ones."
+	help["newer_driver"] = "Whether our modules come from a later source than this kernel."
 	help["module_ours"] = "Whether this loaded module is ours and not the stock one."
 	help["fix_state"] = "The state of this fix in the source of this kernel."
 	help["fix_installed"] = "Whether the installed modules have this fix built in."

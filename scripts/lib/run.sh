@@ -82,8 +82,9 @@ steps() {
 
 # From the target kernel to the list of modules to build.
 plan_steps() {
+	request building yes
 	steps settings target suitable "$@" find-source stage pack-source apply-fixes apply-local plan
 }
 
 # From that list to checked modules in out/.
-build_steps() { steps glue compile abi-check; }
+build_steps() { steps compat glue precompile compile abi-check importers; }

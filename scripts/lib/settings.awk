@@ -60,16 +60,18 @@ line == "" || line ~ /^[#;]/ { next }
 	# A kernel release keeps its case.
 	if (tolower(key) ~ /^source\.[a-z0-9][a-z0-9._+~-]*$/)
 		key = "source" substr(key, 7)
-	else if (tolower(key) ~ /^(source|patches|jobs|disable|autoinstall|strict)$/)
+	else if (tolower(key) ~ /^(source|patches|jobs|disable|autoinstall|strict|plain|cache)$/)
 		key = tolower(key)
+	else if (tolower(key) ~ /^newer[-_]driver$/)
+		key = "newer-driver"
 	else
-		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, autoinstall and strict")
+		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, newer-driver, plain, cache, autoinstall and strict")
 
 	if (value == "")
 		bad("'" key "' has no value; give one or remove the line")
 	if (key == "jobs" && value !~ /^[1-9][0-9]?[0-9]?$/)
 		bad("jobs must be a number from 1 to 999, not '" value "'")
-	if (key == "autoinstall" || key == "strict")
+	if (key ~ /^(autoinstall|strict|newer-driver|plain)$/ || key == "cache" && tolower(value) ~ /^(yes|true|on|1|no|false|off|0)$/)
 		value = yes_or_no(value)
 	if (key == "disable")
 		value = fix_ids(value)

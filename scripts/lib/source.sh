@@ -6,7 +6,13 @@
 
 # The member of a kept source that describes it.
 kept_info=$name-source
-kept_source() { echo "$state_dir/source/$(fact release).tar.gz"; }
+# kept_source [.newer]
+kept_source() { echo "$state_dir/source/$(fact release)${1-}.tar.gz"; }
+
+# is_later A B: does version A come after B?
+is_later() {
+	[ "$1" != "$2" ] && [ "$(printf '%s\n' "$1" "$2" | sort -V | tail -n 1)" = "$1" ]
+}
 
 # makefile_version FILE: X.Y.Z from a kernel's top Makefile.
 makefile_version() {
@@ -18,4 +24,10 @@ makefile_version() {
 			if (found ~ /^[0-9]+\.[0-9]+\.[0-9]+$/)
 				print found
 		}' <"$1"
+}
+
+# differing_headers FOLDER: the kernel's headers there that tree/ lacks or has changed.
+differing_headers() {
+	(cd "$(fact common-headers)" && find -L "$1" -name '*.h' -exec md5sum {} +) |
+		(cd "$work/tree" && md5sum -c --quiet 2>/dev/null) | sed 's/: FAILED.*//' | sort
 }

@@ -19,13 +19,17 @@ status_text() {
 	[ -z "$rows" ] || echo "$rows" | awk -F "$tab" '
 		function yes(value) { return value == "true" ? "yes" : "no" }
 		BEGIN {
-			format = "  %-12s %-6s %-10s %-12s %-8s %s\n"
+			format = "  %-13s %-6s %-10s %-12s %-8s %s\n"
 			printf format, "module", "built", "installed", "loaded", "version", "fixes"
 		}
 		{
 			printf format, $1, yes($2), yes($3), $4, $6,
 				($3 == "true" ? $8 : $7) ($9 == "-" || $9 == "none" ? "" : " + " $9)
 		}'
+	case $from_newer:$from in
+	true:*) echo "  Built from $from, a newer driver than this kernel's." ;;
+	false:?*) echo "  Built from $from, this kernel's own source." ;;
+	esac
 	[ -z "$states" ] || fix_rows | awk '{
 		printf "  %-21s %s\n", $1, $2 ($2 != "needed" ? "" : $5 == "true" ? ", and fixed in the loaded modules" : \
 			$4 == "true" ? ", and fixed in the installed modules" : ", and NOT fixed")
@@ -63,14 +67,17 @@ json_modules() {
 # The top level repeats the first kernel.
 status_json() {
 	if [ "$1" = "${releases%% *}" ]; then
-		printf '{\n  "version": "%s",\n  "kernel": %s,\n  "state": "%s",\n  "reboot_due": %s,\n  "fixes": %s,\n  "kernels": [\n' \
-			"$version" "$(json_string "$1")" "$overall" "$reboot_due" "$(json_fixes '  ')"
+		printf '{\n  "version": "%s",\n  "kernel": %s,\n  "state": "%s",\n  "reboot_due": %s,\n' \
+			"$version" "$(json_string "$1")" "$overall" "$reboot_due"
+		printf '  "source_version": %s,\n  "newer_driver": %s,\n  "fixes": %s,\n  "kernels": [\n' \
+			"$(json_or_null "$from")" "$from_newer" "$(json_fixes '  ')"
 	else
 		echo ,
 	fi
 	printf '    {\n      "kernel": %s,\n      "running": %s,\n      "state": "%s",\n' "$(json_string "$1")" "$running" "$overall"
 	printf '      "reboot_due": %s,\n      "autoinstall": %s,\n      "problem": %s,\n' \
 		"$reboot_due" "$(json_or_null "$result")" "$(json_or_null "$problem")"
+	printf '      "source_version": %s,\n      "newer_driver": %s,\n' "$(json_or_null "$from")" "$from_newer"
 	printf '      "modules": %s,\n      "fixes": %s\n    }' "$(json_modules)" "$(json_fixes '      ')"
 }
 
@@ -82,6 +89,7 @@ status_prometheus() {
 	done
 	echo "kernel_problem $([ -n "$problem" ] && echo true || echo false) kernel=$1"
 	echo "reboot_due $reboot_due kernel=$1"
+	[ -z "$from" ] || echo "newer_driver $from_newer kernel=$1 source=$from"
 	[ "$running" = false ] || echo "$rows" | awk -F "$tab" -v kernel="$1" '
 		NF && $4 != "no" { print "module_ours", ($4 == "stock" ? "false" : "true"), "kernel=" kernel, "module=" $1 }'
 	fix_rows | while read -r id state _ installed loaded; do

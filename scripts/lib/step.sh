@@ -8,7 +8,10 @@ work=${1:?usage: ${0##*/} WORK}
 . "$top/scripts/lib/modules.sh"
 
 # fact NAME: its value, or nothing if no step has set it.
-fact() { [ ! -f "$work/$1" ] || cat "$work/$1"; }
+fact() {
+	[ -f "$work/$1" ] || return 0
+	while IFS= read -r fact_line; do printf '%s\n' "$fact_line"; done <"$work/$1"
+}
 set_fact() { printf '%s\n' "$2" >"$work/$1"; }
 
 # config SYMBOL: its value in the target kernel's configuration.
@@ -19,6 +22,14 @@ step_exit() {
 		refuse "the step '${0##*/}' failed; the message above has the cause."
 }
 trap 'step_exit $?' EXIT
+
+# A newer source gives only the drivers. rtrs and ksmbd stay the kernel's own.
+stays_stock() {
+	[ -f "$work/newer" ] || return 1
+	for module in $(modules_listing Files "$1"); do
+		[ "$(module_build "$module")" = when-patched ] || return 1
+	done
+}
 
 # Does the target build FILE into a module? With no target, anything may be.
 kernel_builds() {

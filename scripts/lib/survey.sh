@@ -14,12 +14,12 @@ module_row() {
 	[ -z "$held" ] || built=true
 	! is_ours "$file" || installed=true ours=$file
 
-	loaded=no
-	if [ "$1" = "$(uname -r)" ] && [ -f "/sys/module/$2/initstate" ]; then
+	loaded=no sysfs=/sys/module/$(echo "$2" | tr - _)
+	if [ "$1" = "$(uname -r)" ] && [ -f "$sysfs/initstate" ]; then
 		loaded=stock
-		if grep -qs "^$name-" "/sys/module/$2/version"; then
+		if grep -qs "^$name-" "$sysfs/version"; then
 			loaded=other-build
-			[ "$(cat "/sys/module/$2/srcversion")" != "$(module_info srcversion "$ours")" ] || loaded=ours
+			[ "$(cat "$sysfs/srcversion")" != "$(module_info srcversion "$ours")" ] || loaded=ours
 		fi
 	fi
 
@@ -75,6 +75,7 @@ fix_rows() {
 #   rows	a module_row for each module
 #   overall	stock, built, installed or partial
 #   states	id=state,... for the fixes, as the last build found them
+#   from	the source of the last build, and from_newer whether it is later than the kernel
 #   reboot_due	true or false
 #   cut_off	yes, if a change is unfinished
 #   result	of its record: failed, declined or nothing
@@ -92,7 +93,9 @@ survey() {
 	# DKMS believes that it installed them, yet modprobe finds none.
 	[ "$overall" != built ] || [ ! -L "$dkms_dir/kernel-$1-$(uname -m)" ] || overall=partial
 
-	states=$(module_info mlx5_backport_states "$(held_module "$1" mlx5_core)")
+	stamps=$(modinfo "$(held_module "$1" mlx5_core)" 2>/dev/null | sed -n 's/^mlx5_backport_//p')
+	states=$(echo "$stamps" | field states -) from=$(echo "$stamps" | field source -) from_newer=false
+	[ "$(echo "$stamps" | field newer_driver -)" != yes ] || from_newer=true
 	: "${states:=$(record_field "$1" Fixes)}"
 	result=$(record_field "$1" Result)
 	cut_off='' problem=''

@@ -169,7 +169,8 @@ prepare_machine() {
 	cp "$(our_package deb "$next_version")" "$disks/files/next.deb"
 	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
 	mkdir "$disks/files/compiled"
-	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp scripts/steps/{glue,compile} tests/fleet/guest/make; } | digest)
+	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} scripts/lib/precompile.mk \
+		 tests/fleet/guest/make; } | digest)
 	for name in $old_kernel $new_kernel; do
 		for each in "$version" "$next_version"; do
 			cp "$(cached "fleet/compiled/$name-$each" "$key" compile "$name" "$each")"/*.tar "$disks/files/compiled"

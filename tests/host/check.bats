@@ -123,7 +123,7 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 	scratch=$(mktemp -d /var/tmp/check.XXXXXX)
 	copy_tree debian-6.1 "$scratch/tree"
 	mkdir "$scratch/a checkout" "$scratch/tmp" "$scratch/bin"
-	cp -R "$top"/{dkms.conf,scripts,patches,mlx5_core,mlx5_ib,ipoib,ulp} "$scratch/a checkout"
+	cp -R "$top"/{dkms.conf,scripts,patches,mlx5_core,mlx5_ib,ipoib,ulp,importers,compat} "$scratch/a checkout"
 	for tool in make gcc cc dkms; do ln -s /bin/false "$scratch/bin/$tool"; done
 	chmod -R a+rX,a-w "$scratch"
 	chmod 777 "$scratch/tmp"

@@ -19,7 +19,7 @@ setup_file() {
 	cut -f 2 "$work/changes" | sort -u >"$host/share/changed"
 	cp -R "$top/tests/lab/modules" "$host/share/ours"
 	cp "$top"/mlx5_core/*.[ch] "$host/share/ours"
-	printf '#define MLX5_BACKPORT_%s ""\n' VERSION FIXES PATCHES >"$host/share/ours/mlx5_backport_build.h"
+	printf '#define MLX5_BACKPORT_%s ""\n' VERSION FIXES PATCHES SOURCE >"$host/share/ours/mlx5_backport_build.h"
 	echo 'obj-m += mlx5_backport_announce.o alloc_fail.o' >>"$host/share/ours/Kbuild"
 	# What Debian's sparse lacks for the newest kernels.
 	printf '#define %s\n' '__typeof_unqual__ __typeof__' '__builtin_strlen(s) (sizeof(s) - 1)' >"$host/share/sparse.h"

@@ -65,7 +65,7 @@ open_workshop() {
 	mkdir "$(workshop)/in"
 }
 
-product_files='dkms.conf packaging scripts patches mlx5_core mlx5_ib ipoib ulp'
+product_files='dkms.conf packaging scripts patches compat importers mlx5_core mlx5_ib ipoib ulp'
 
 make_drivers() {
 	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault put back for$2}"
@@ -97,7 +97,7 @@ drivers() {
 	variant=$(echo "$1 /$2" | digest)
 	# shellcheck disable=SC2086
 	key=$({ echo "$home" && contents dkms.conf scripts/steps scripts/lib patches mlx5_core mlx5_ib \
-		ipoib ulp tests/lab/build-drivers tests/lab/lib.sh &&
+		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh &&
 		cat "$top"/tests/fixes/*/put-back; } | digest)
 	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2"
 }

@@ -4,7 +4,7 @@
 
 version=$("$backport" --version | cut -d ' ' -f 2)
 next_version=${version%.*}.$((${version##*.} + 1))
-packaged='LICENSE README.md dkms.conf docs ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp'
+packaged='LICENSE README.md compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp'
 
 # copy_checkout FOLDER VERSION
 copy_checkout() {
