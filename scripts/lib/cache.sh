@@ -36,6 +36,9 @@ cache_seal() { sync -f "$cache" && printf '%s\n' "$cache_format $2" >"$cache/$1.
 # A digest and the name of each file under a folder.
 list_contents() { (cd "$1" && find . -type f -exec md5sum {} +) | sed 's|  \./| |' | sort; }
 
+# The headers of such a list that an #include may find.
+headers_of() { sed -n '/mlx5_backport_/d; s/^[^ ]* \(.*\.h\)$/\1/p' "$1" | sort; }
+
 # cache_update KEY: make objects/ hold the files of tree/, touching only those that
 # differ, so that make sees what to do. Leaves their names in "changed-files".
 cache_update() {
@@ -46,12 +49,15 @@ cache_update() {
 	comm -3 "$cache/objects.list" "$work/tree.list" | cut -d ' ' -f 2- | sort -u >"$work/changed-files"
 	# An object does not list the headers that it got precompiled, nor one that a
 	# new file would hide.
-	if [ "$(cut -d ' ' -f 2- "$cache/objects.list" | sort)" != "$(cut -d ' ' -f 2- "$work/tree.list" | sort)" ] ||
+	if [ "$(headers_of "$cache/objects.list")" != "$(headers_of "$work/tree.list")" ] ||
 		sed 's|.*/|/|' "$work/changed-files" | grep -qsFf - "$objects"/*.precompiled; then
 		rm -rf "$objects"
 		cp -R "$work/tree" "$objects"
 	else
-		(cd "$work/tree" && xargs -r -d '\n' cp --parents -t "$objects" <"$work/changed-files")
+		while IFS= read -r file; do
+			rm -f "$objects/$file"
+			[ ! -f "$work/tree/$file" ] || (cd "$work/tree" && cp --parents -t "$objects" -- "$file")
+		done <"$work/changed-files"
 	fi
 	cp "$work/tree.list" "$cache/objects.list"
 }

@@ -129,13 +129,10 @@ compile() {
 	say "compiling $2 for $1"
 	copy_checkout "$changes/share/product" "$2"
 	copy_tree "$1" "$changes/share/source"
-	mkdir -p "$changes/share/compiled" "$cache/fleet/ccache-$1"
+	mkdir -p "$changes/share/compiled"
 	cp "$guest/make" "$changes/share"
-	mv "$cache/fleet/ccache-$1" "$changes/share/ccache"
-	"$top/tests/lib/enter" "$root" "$changes" env CCACHE_DIR=/share/ccache CCACHE_MAXSIZE=300M CCACHE_DEPEND=1 \
-		CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros sh -c 'PATH=/share:/usr/lib/ccache:$PATH
+	"$top/tests/lib/enter" "$root" "$changes" sh -c 'PATH=/share:$PATH
 		/share/product/scripts/mlx5-backport build --kernel $0 --source /share/source' "$(kernel_fact "$1" release)"
-	mv "$changes/share/ccache" "$cache/fleet/ccache-$1"
 	mv "$changes"/share/compiled/* "$3"
 	rm -rf --one-file-system "$changes"
 }

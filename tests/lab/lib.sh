@@ -10,17 +10,34 @@ lab=$top/tests/lab
 contents() { (cd "$top" && find "$@" -type f -print0 | sort -z | xargs -0 sha256sum); }
 
 lab_kernels() {
-	for file in "$top"/ci/kasan/[0-9]*.config; do
+	for file in "$top"/ci/kasan/*[0-9].config; do
 		echo "kasan-$(basename "$file" .config)"
 	done
 	"$top/ci/kernel" --list
 }
 
-# choose_kernel NAME: set $kernel, $source_name, $release, $vmlinuz, and $home,
-# the folder that has its lib/modules.
+# Older kernels, each with the drivers of the newest source of its series.
+lab_pairs() {
+	for file in "$top"/ci/kasan/*-old.config; do
+		echo "kasan-$(basename "$file" .config)+newer"
+	done
+	"$top/ci/kernel" --older | sed 's/$/+newer/'
+}
+
+# known_kernel NAME: succeed, or say which there are.
+known_kernel() {
+	case $1 in *+newer) known=$(lab_pairs) ;; *) known=$(lab_kernels) ;; esac
+	echo "$known" | grep -qxF -e "$1" || { say "no kernel '$1'; choose from: $(echo "$known" | xargs)" && return 1; }
+}
+
+# choose_kernel NAME: set $kernel, $source_name, $newer, $release, $vmlinuz, and $home,
+# the folder that has its lib/modules. Debian's also set $root, which has their compiler.
 choose_kernel() {
-	kernel=$1 source_name=debian-${1#*-}
-	lab_kernels | grep -qxF -e "$1" || { say "no kernel '$1'; choose from: $(lab_kernels | xargs)" && exit 2; }
+	known_kernel "$1" || exit 2
+	kernel=$1 newer=
+	set -- "${1%+newer}"
+	source_name=debian-${1#*-}
+	[ "$1" = "$kernel" ] || newer=yes source_name=debian-$("$top/ci/kernel" "$source_name" series)
 	case $1 in
 	kasan-*)
 		home=$("$top/ci/kasan-kernel" "${1#kasan-}")
@@ -28,7 +45,7 @@ choose_kernel() {
 		vmlinuz=$home/vmlinuz
 		;;
 	*)
-		home=$("$top/ci/kernel" "$1" root)
+		root=$("$top/ci/kernel" "$1" root) home=$("$top/ci/kernel" "$1" home)
 		release=$("$top/ci/kernel" "$1" release)
 		vmlinuz=$home/boot/vmlinuz-$release
 		[ -f "$vmlinuz" ] || vmlinuz=$home/lib/modules/$release/vmlinuz.unsigned
@@ -38,7 +55,7 @@ choose_kernel() {
 
 # with_toolchain SCRIPT OUT: run a script of tests/lab where the kernel's compiler
 # is, as SCRIPT HEADERS FOLDER. It finds its input in $(workshop)/in, and leaves
-# modules in $(workshop)/out. The folder never moves, so that ccache can hit.
+# modules in $(workshop)/out. The folder never moves, so that the cache of the build can hit.
 workshop() { echo "$cache/lab/workshop/$kernel"; }
 with_toolchain() {
 	rm -rf "$(workshop)/out"
@@ -48,7 +65,7 @@ with_toolchain() {
 	*)
 		changes=$(mktemp -d)
 		ln -s "$(workshop)" "$changes/share"
-		"$top/tests/lib/enter" "$home" "$changes" "/checkout/tests/lab/$1" \
+		"$top/tests/lib/enter" "$root" "$changes" "/checkout/tests/lab/$1" \
 			"/lib/modules/$release/build" /share || echo failed >"$(workshop)/out/failed"
 		rm -rf "$changes"
 		[ ! -e "$(workshop)/out/failed" ]
@@ -89,6 +106,7 @@ make_drivers() {
 		done
 		rm -rf "$in/product/patches/$fix"
 	done
+	[ -z "$newer" ] || : >"$in/newer"
 	with_toolchain build-drivers "$3"
 }
 
@@ -96,7 +114,7 @@ make_drivers() {
 drivers() {
 	variant=$(echo "$1 /$2" | digest)
 	# shellcheck disable=SC2086
-	key=$({ echo "$home" && contents dkms.conf scripts/steps scripts/lib patches mlx5_core mlx5_ib \
+	key=$({ echo "$home" && "$top/ci/kernel" "$source_name" version && contents dkms.conf scripts/steps scripts/lib patches mlx5_core mlx5_ib \
 		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh &&
 		cat "$top"/tests/fixes/*/put-back; } | digest)
 	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2"
