@@ -13,6 +13,9 @@ pch-header := $(KBUILD_EXTMOD)/$(pch-folder)/mlx5_backport_pch.h
 
 ifneq ($(and $(MLX5_BACKPORT_FAST),$(word 5,$(pch-users))),)
 
+# genksyms reads the preprocessor's output, and needs no record of each token's origin.
+CPP += -ftrack-macro-expansion=0
+
 # The precompiled header must come first, and has compiler-version.h, which cannot
 # be read twice. KBUILD_BASENAME differs from file to file, so none may use it.
 pch-include := $(subst -include $(srctree)/include/linux/compiler-version.h,,$(LINUXINCLUDE))
