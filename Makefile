@@ -5,12 +5,14 @@ override KERNEL := $(value KERNEL)
 override SOURCE := $(value SOURCE)
 override CASE := $(value CASE)
 override DIST := $(value DIST)
-export KERNEL SOURCE CASE DIST
+override NEWER_DRIVER := $(value NEWER_DRIVER)
+export KERNEL SOURCE CASE DIST NEWER_DRIVER
 
 .PHONY: help install uninstall dist deb rpm export-patches lint test test-all test-guest test-host cxsim bench clean
 
 help:
 	@echo 'make install [KERNEL=release] [SOURCE=path]   fetch what is needed, build, install'
+	@echo 'make install NEWER_DRIVER=yes                 the same, from the newest source of the series'
 	@echo 'make uninstall [KERNEL=release]               go back to the stock modules'
 	@echo 'make deb | rpm | dist [DIST=folder]           the packages or the source tarball, in dist'
 	@echo 'make export-patches [SOURCE=path]             the fixes that upstream lacks, as mails'

@@ -33,6 +33,8 @@ patches=/\$(touch oops);\`id\`"
 		source = "/x" y|after the closing quote
 		jobs = many|from 1 to 999
 		jobs = 3|on line 1
+		newer-driver = maybe|yes or no
+		plain = 2|yes or no
 	EOF
 }
 

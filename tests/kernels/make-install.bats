@@ -47,6 +47,17 @@ setup() { host=$BATS_FILE_TMPDIR/host; }
 	expect_no 'disagrees about version'
 }
 
+@test "NEWER_DRIVER=yes replaces that with the newest source of the series" {
+	[ "$KERNEL" = debian-6.1-old ] || skip 'this kernel is the newest'
+	newest=$(kernel_fact debian-6.1 version)
+	network=yes run inside make -C /checkout install "KERNEL=$release" NEWER_DRIVER=yes
+	expect 0 "fetching linux-source-6.1 $newest" 'the newer driver changes'
+	same "$(inside modinfo -k "$release" -F mlx5_backport_source mlx5_core mlx5_ib ib_ipoib | uniq)" "$newest"
+	run inside depmod -n -e -E "$modules/build/Module.symvers" "$release"
+	expect_no 'needs unknown symbol'
+	expect_no 'disagrees about version'
+}
+
 @test "make uninstall leaves the kernel as it was" {
 	same "$(versions)" "$all_ours"
 	inside make -C /checkout uninstall

@@ -13,7 +13,7 @@ setup() { copy_tree "$KERNEL" "$host/share/source"; }
 refused() {
 	local listing='find /lib/modules/$K/ /var/lib/dkms /var/tmp /usr/src/mlx5* /var/lib/mlx5* 2>/dev/null | sort'
 	before=$(inside_sh "$listing")
-	run inside mlx5-backport install --kernel "$release" ${source:+--source "$source"}
+	run inside mlx5-backport install --kernel "$release" ${source:+--source "$source"} ${option:+"$option"}
 	expect 1 "$@"
 	expect_no compiling
 	same "$(inside_sh "$listing")" "$before"
@@ -26,6 +26,14 @@ wanted="linux-source-6.1 version $(kernel_fact "$KERNEL" version)"
 	[ "$(kernel_fact debian-6.1 version)" != "$(kernel_fact "$KERNEL" version)" ]
 	source=$(cached_path "$(kernel_fact debian-6.1 tree)")
 	refused 'is not the source of' "$wanted"
+}
+
+@test "a newer driver whose destroy_cq would not do what this kernel's core expects" {
+	option=--newer-driver
+	rm -r "$host/share/source"
+	copy_tree debian-6.1 "$host/share/source"
+	sed -i '/^int mlx5_ib_destroy_cq(/,/^}/{/mlx5_ib_post_destroy_cq/d}' "$host/share/source/$ib/cq.c"
+	refused "cannot work on $release" 'has no post_destroy_cq'
 }
 
 @test "newer source that claims the right version" {

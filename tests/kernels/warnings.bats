@@ -20,7 +20,8 @@ setup_file() {
 	cp -R "$top/tests/lab/modules" "$host/share/ours"
 	cp "$top"/mlx5_core/*.[ch] "$host/share/ours"
 	printf '#define MLX5_BACKPORT_%s ""\n' VERSION FIXES PATCHES SOURCE >"$host/share/ours/mlx5_backport_build.h"
-	echo 'obj-m += mlx5_backport_announce.o alloc_fail.o' >>"$host/share/ours/Kbuild"
+	cp "$top/compat/control.c" "$host/share/ours"
+	echo 'obj-m += mlx5_backport_announce.o alloc_fail.o control.o' >>"$host/share/ours/Kbuild"
 	# What Debian's sparse lacks for the newest kernels.
 	printf '#define %s\n' '__typeof_unqual__ __typeof__' '__builtin_strlen(s) (sizeof(s) - 1)' >"$host/share/sparse.h"
 	for side in before after; do
@@ -73,6 +74,6 @@ warnings() {
 
 @test "our own kernel code has no warning from W=1 or sparse" {
 	found=$(warnings ours mlx5_backport_announce.o main.o rig.o writes.o lso.o flow.o poll.o \
-		wq_hog.o debugfs_squat.o alloc_fail.o)
+		wq_hog.o debugfs_squat.o alloc_fail.o control.o)
 	same "$(grep -E '^(\./)?[a-z0-9_]+\.[ch]:' <<<"$found")" ''
 }

@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The precompiled header and the cache, on stand-in drivers. See also equivalence.bats.
+
+load ../lib/helpers
+load ../lib/roots
+
+kept=/var/cache/mlx5-backport/last-build
+
+setup_file() { prepare_stand_in; }
+
+# Enough files to precompile for. Each logs a line; the last sets its prefix first.
+setup() {
+	fresh_host
+	folder=$host/share/source/$ipoib
+	echo '#include <linux/module.h>' >"$folder/ipoib.h"
+	for name in a b c d e prefixed; do
+		[ "$name" != prefixed ] || echo '#define pr_fmt(format) "prefix: " format' >"$folder/$name.c"
+		printf '%s\n' '#include "ipoib.h"' "void $name(void);" "void $name(void) { pr_info(\"line $name\"); }" >>"$folder/$name.c"
+		echo "ib_ipoib-y += $name.o" >>"$folder/Makefile"
+	done
+}
+
+build() { backport_in build --source /share/source --out /share/out "$@"; }
+lines() { strings "$host/share/out/ib_ipoib.ko" | grep -o '[a-z: ]*line [a-zA-Z]*$' | sort | paste -sd ,; }
+dates() { inside_sh "cd $kept/objects/$ipoib && stat -c '%n %y' [a-e].o"; }
+usual='line a,line b,line c,line d,line e,prefix: line prefixed'
+
+@test "a file that sets a macro before its includes does not get the precompiled header" {
+	build
+	same "$(lines)" "$usual"
+	same "$(inside_sh "cd $kept/objects/$ipoib && grep -l 'include [^ ]*_pch.h' .*.o.cmd | xargs")" \
+		'.a.o.cmd .b.o.cmd .c.o.cmd .d.o.cmd .e.o.cmd .stand-in.o.cmd'
+}
+
+@test "a rebuild compiles what changed, and all that read a precompiled header that did" {
+	build
+	before=$(dates)
+	sed -i 's/line b/line B/' "$folder/b.c"
+	touch -d 2001-01-01 "$folder/b.c"
+	build
+	same "$(lines)" 'line B,line a,line c,line d,line e,prefix: line prefixed'
+	same "$(comm -13 <(echo "$before") <(dates) | cut -d ' ' -f 1)" b.o
+
+	printf '%s\n' '#undef pr_info' '#define pr_info(text) _printk("header: " text)' >>"$folder/ipoib.h"
+	build
+	same "$(lines | grep -o 'header: line' | wc -l)" 6
+}
+
+@test "a cache that is cut off, damaged, in use or another user's does no harm" {
+	build
+	inside_sh "rm $kept/objects.key; echo junk >$kept/objects/$ipoib/a.o"
+	build
+	same "$(lines)" "$usual"
+	inside_sh "echo junk >$kept/objects/$ipoib/a.o"
+	run build
+	expect 0 'trying the plain way'
+	same "$(lines)" "$usual"
+
+	before=$(dates)
+	inside flock "$kept" mlx5-backport build --kernel "$release" --source /share/source --out /share/out
+	inside chown 65534 "$kept"
+	build
+	same "$(lines) $(dates)" "$usual $before"
+}
+
+@test "new headers for the same release start the cache afresh" {
+	build
+	before=$(dates)
+	inside_sh 'cd /lib/modules/$K/source/include/linux; echo "/* later */" >>printk.h; touch -d 2001-01-01 printk.h'
+	build
+	same "$(comm -12 <(echo "$before") <(dates))" ''
+}
+
+@test "--plain, 'cache = no' and an untested compiler leave no cache" {
+	build --plain
+	same "$(lines)" "$usual"
+	inside_sh 'mkdir -p /etc/mlx5-backport; echo "cache = no" >/etc/mlx5-backport/settings.conf'
+	build
+	inside rm /etc/mlx5-backport/settings.conf
+	set_config GCC_VERSION 990100
+	run build
+	expect 0 'the fast way is not tested with'
+	same "$(lines)" "$usual"
+	inside test ! -e /var/cache/mlx5-backport
+}
