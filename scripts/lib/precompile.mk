@@ -6,9 +6,11 @@
 # The other objects read the headers that most of them need from one precompiled
 # file, if MLX5_BACKPORT_FAST is set. MLX5_BACKPORT_PRECOMPILE names the modules for
 # which making that file is worth while; without it gcc reads the headers' text.
+# MLX5_BACKPORT_UNSUITED names the objects that did not compile with it.
 
 pch-users := $(filter-out $(pch-unsafe) mlx5_backport_%,$(filter %.o,$($(pch-module)-y)))
 pch-users := $(foreach o,$(pch-users),$(if $(CFLAGS_$(o))$(CFLAGS_REMOVE_$(o)),,$(obj)/$(o)))
+pch-users := $(filter-out $(MLX5_BACKPORT_UNSUITED),$(pch-users))
 pch-header := $(KBUILD_EXTMOD)/$(pch-folder)/mlx5_backport_pch.h
 
 ifneq ($(and $(MLX5_BACKPORT_FAST),$(word 5,$(pch-users))),)

@@ -13,7 +13,6 @@ setup_file() { prepare_stand_in; }
 setup() {
 	fresh_host
 	folder=$host/share/source/$ipoib
-	echo '#include <linux/module.h>' >"$folder/ipoib.h"
 	for name in a b c d e prefixed; do
 		[ "$name" != prefixed ] || echo '#define pr_fmt(format) "prefix: " format' >"$folder/$name.c"
 		printf '%s\n' '#include "ipoib.h"' "void $name(void);" "void $name(void) { pr_info(\"line $name\"); }" >>"$folder/$name.c"
@@ -31,6 +30,16 @@ usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 	same "$(lines)" "$usual"
 	same "$(inside_sh "cd $kept/objects/$ipoib && grep -l 'include [^ ]*_pch.h' .*.o.cmd | xargs")" \
 		'.a.o.cmd .b.o.cmd .c.o.cmd .d.o.cmd .e.o.cmd .stand-in.o.cmd'
+}
+
+@test "a file that does not compile with it is compiled without, and only that one" {
+	echo 'enum { ipoib_open }; char line[] = "line own";' >"$folder/own.c"
+	echo 'ib_ipoib-y += own.o' >>"$folder/Makefile"
+	run build
+	expect 0
+	expect_no 'plain way'
+	same "$(lines)" "${usual/line e/line e,line own}"
+	same "$(inside cat "$kept/objects/unsuited")" "$kept/objects/$ipoib/own.o"
 }
 
 @test "a rebuild compiles what changed, and all that read a precompiled header that did" {

@@ -59,6 +59,7 @@ refused() {
 	install_stand_in --newer-driver
 	local_patch mine.patch "$ib/stand-in.c" '$ a MODULE_INFO(local, "yes");'
 	rm -r "$host/share/source"
+	inside_sh 'rm /lib/modules/$K/updates/dkms/mlx5_ib.ko*; depmod $K'
 	backport_in autoinstall
 	same "$(inside modinfo -k "$release" -F local mlx5_ib) $(origin)" "yes $later true"
 
@@ -112,7 +113,7 @@ refused() {
 	expect 0 "+from$later"
 	add_importer
 	run inside_sh 'dpkg -i /share/dist/*.deb'
-	expect 1 'vendor.ko.xz imports stand_in_read'
+	expect 0 'vendor.ko.xz imports stand_in_read' 'keeps the stock driver'
 	same "$(versions)" "$all_stock"
 	inside_sh 'dpkg -P $(dpkg-query -W -f "\${Package}\n" "mlx5-backport*")'
 
