@@ -74,8 +74,8 @@ fix_rows() {
 # survey RELEASE sets:
 #   rows	a module_row for each module
 #   overall	stock, built, installed or partial
-#   states	id=state,... for the fixes, as the last build found them
-#   from	the source of the last build, and from_newer whether it is later than the kernel
+#   states	id=state,... for the fixes, as the installed build found them, or else the held one
+#   from	the source of that build, and from_newer whether it is later than the kernel
 #   reboot_due	true or false
 #   cut_off	yes, if a change is unfinished
 #   result	of its record: failed, declined or nothing
@@ -93,7 +93,9 @@ survey() {
 	# DKMS believes that it installed them, yet modprobe finds none.
 	[ "$overall" != built ] || [ ! -L "$dkms_dir/kernel-$1-$(uname -m)" ] || overall=partial
 
-	stamps=$(modinfo "$(held_module "$1" mlx5_core)" 2>/dev/null | sed -n 's/^mlx5_backport_//p')
+	core=$(resolved_module "$1" mlx5_core)
+	is_ours "$core" || core=$(held_module "$1" mlx5_core)
+	stamps=$(modinfo "$core" 2>/dev/null | sed -n 's/^mlx5_backport_//p')
 	states=$(echo "$stamps" | field states -) from=$(echo "$stamps" | field source -) from_newer=false
 	[ "$(echo "$stamps" | field newer_driver -)" != yes ] || from_newer=true
 	: "${states:=$(record_field "$1" Fixes)}"

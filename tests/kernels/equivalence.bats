@@ -12,6 +12,8 @@ build() {
 }
 
 setup_file() {
+	# BTF takes long, so one series stands for all that keep it.
+	[ "$KERNEL" = debian-6.12 ] || inside rm -f "$modules/build/vmlinux"
 	build plain --plain
 	inside test ! -e /var/cache/mlx5-backport
 	build fast
