@@ -78,7 +78,8 @@ cat >/dev/null
 
 %files dkms
 %license LICENSE
-%doc README.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md docs/fleet.md docs/scan.md docs/source.md
+%doc README.md docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
+%doc docs/fleet.md docs/newer-driver.md docs/scan.md docs/source.md
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}
 %{_exec_prefix}/lib/%{name}
