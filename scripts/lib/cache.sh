@@ -50,7 +50,7 @@ cache_update() {
 	# An object does not list the headers that it got precompiled, nor one that a
 	# new file would hide.
 	if [ "$(headers_of "$cache/objects.list")" != "$(headers_of "$work/tree.list")" ] ||
-		sed 's|.*/|/|' "$work/changed-files" | grep -qsFf - "$objects"/*.precompiled; then
+		sed 's|.*/|/|' "$work/changed-files" | grep -qsF -f /dev/stdin "$objects"/*.precompiled; then
 		rm -rf "$objects"
 		cp -R "$work/tree" "$objects"
 	else
