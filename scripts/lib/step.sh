@@ -10,7 +10,7 @@ work=${1:?usage: ${0##*/} WORK}
 # fact NAME: its value, or nothing if no step has set it.
 fact() {
 	[ -f "$work/$1" ] || return 0
-	while IFS= read -r fact_line; do printf '%s\n' "$fact_line"; done <"$work/$1"
+	while IFS= read -r fact_line || [ -n "$fact_line" ]; do printf '%s\n' "$fact_line"; done <"$work/$1"
 }
 set_fact() { printf '%s\n' "$2" >"$work/$1"; }
 
