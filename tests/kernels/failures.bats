@@ -30,6 +30,7 @@ install_stand_in() {
 	inside_sh 'echo $$ >/share/pid; exec env --default-signal mlx5-backport install --kernel $K --source /share/source'
 }
 
+# bats test_tags=quick
 @test "ABI: a patch that changes a CRC is refused, naming the symbol" {
 	inside grep -q CONFIG_MODVERSIONS=y "$modules/build/.config" || skip 'the kernel has no CRCs'
 	local_patch mine.patch include/linux/mlx5/mlx5_ifc_fpga.h 's/^struct mlx5_ifc_fpga_cap_bits {/&\n\tu8 more[1];/'
@@ -60,6 +61,7 @@ install_stand_in() {
 	fails 1 "'dkms install' failed" 'as they were'
 }
 
+# bats test_tags=quick
 @test "DKMS exits 0 but a stock module still wins" {
 	wrap dkms 'cp -a /lib/modules/*/kernel/drivers/infiniband/hw/mlx5 /tmp; $real "$@" || exit
 		[ $1 != install ] || rm /lib/modules/*/updates/dkms/mlx5_ib.ko*'
@@ -85,6 +87,7 @@ install_stand_in() {
 	run ! grep -sE '^State:.[^Z]' "/proc/$(cat "$host/share/make")/status"
 }
 
+# bats test_tags=quick
 @test "an interrupt while DKMS installs is undone" {
 	wrap dkms '[ $1 != install ] || kill -TERM $(cat /share/pid); exec $real "$@"'
 	fails 143 interrupted 'as they were'

@@ -25,6 +25,7 @@ lines() { strings "$host/share/out/ib_ipoib.ko" | grep -o '[a-z: ]*line [a-zA-Z]
 dates() { inside_sh "cd $kept/objects/$ipoib && stat -c '%n %y' [a-e].o"; }
 usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 
+# bats test_tags=quick
 @test "a file that sets a macro before its includes does not get the precompiled header" {
 	build
 	same "$(lines)" "$usual"
@@ -42,6 +43,7 @@ usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 	same "$(inside cat "$kept/objects/unsuited")" "$kept/objects/$ipoib/own.o"
 }
 
+# bats test_tags=quick
 @test "a rebuild compiles what changed, and all that read a precompiled header that did" {
 	build
 	before=$(dates)

@@ -22,7 +22,7 @@ use_settings() {
 	printf '%s\r\n' "$@" >"$host/upper/etc/mlx5-backport/settings.conf"
 }
 
-# bats test_tags=dkms
+# bats test_tags=quick
 @test "install, status and uninstall leave the stock modules byte for byte" {
 	before=$(module_state)
 	inside_sh 'for tool in modprobe rmmod insmod; do
@@ -44,7 +44,7 @@ use_settings() {
 	expect 0 'nothing is installed'
 }
 
-# bats test_tags=dkms
+# bats test_tags=quick
 @test "plain dkms add, build, install and remove work on the checkout" {
 	before=$(module_state)
 	use_settings '# Where the source is' "source.$release = /share/the \$(source)"
@@ -62,7 +62,7 @@ use_settings() {
 	same "$(module_state | grep -v /usr/src/mlx5)" "$before"
 }
 
-# bats test_tags=dkms
+# bats test_tags=quick
 @test "a new initramfs has our mlx5_core, and the stock one after uninstall" {
 	in_initramfs() { inside_sh 'mkinitramfs -c gzip -o /tmp/image $K 2>/dev/null; lsinitramfs /tmp/image | grep "mlx5_.*\.ko"'; }
 	stock=$(in_initramfs)
@@ -74,6 +74,7 @@ use_settings() {
 	same "$(in_initramfs)" "$stock"
 }
 
+# bats test_tags=quick
 @test "the source is kept, so a rebuild needs none, and takes in a local patch" {
 	install_stand_in
 	local_patch 'my fix.patch' "$ib/stand-in.c" '$ a MODULE_INFO(local, "yes");'

@@ -37,6 +37,7 @@ refused() {
 	same "$(host_state)" "$before"
 }
 
+# bats test_tags=quick
 @test "a later source needs the option, and then check, status and modinfo name it" {
 	before=$(module_state)
 	run install_stand_in
@@ -97,6 +98,7 @@ refused() {
 	refused 'broken headers' 'a test file that any kernel accepts'
 }
 
+# bats test_tags=quick
 @test "a third party's module is refused only if it imports a changed symbol" {
 	add_importer
 	install_stand_in --newer-driver
