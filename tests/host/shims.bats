@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# What the shims change in a real driver, and when they refuse. The lab's pairs run the result.
+
+load ../lib/helpers
+
+setup() {
+	copy_tree debian-6.12 "$BATS_TEST_TMPDIR/before"
+	cp -R "$BATS_TEST_TMPDIR"/{before,after}
+	cd "$BATS_TEST_TMPDIR/after" || return
+}
+
+shim() { grep -rqEf "$top/compat/$1/uses" drivers && sh "$top/compat/$1/edit"; }
+changes() { diff -r ../before . | grep '^[<>]' | tr -d ' \t' | sort -u | paste -sd ' '; }
+
+@test "split-cq-destroy drops the two members" {
+	shim split-cq-destroy
+	same "$(changes)" '<.post_destroy_cq=mlx5_ib_post_destroy_cq, <.pre_destroy_cq=mlx5_ib_pre_destroy_cq,'
+}
+
+@test "but not from a driver whose destroy_cq leaves a half undone" {
+	sed -i '/^int mlx5_ib_destroy_cq(/,/^}/{/mlx5_ib_post_destroy_cq/d}' "$ib/cq.c"
+	run shim split-cq-destroy
+	expect 1 'no post_destroy_cq'
+}
+
+@test "rss-context-fields drops the flag" {
+	shim rss-context-fields
+	same "$(changes)" '<.rxfh_per_ctx_fields=true,'
+}
+
+@test "but not from a driver that takes those requests another way" {
+	sed -i '/case ETHTOOL_GRXFH:/d' "$core/en_fs_ethtool.c"
+	run shim rss-context-fields
+	expect 1 ETHTOOL_GRXFH
+}
+
+@test "netns-immutable sets the older flag to the same values" {
+	shim netns-immutable
+	run ! grep -r netns_immutable drivers
+	same "$(grep -rh netns_local drivers | sed s/local/immutable/ | sort)" "$(grep -rh netns_immutable ../before/drivers | sort)"
+}
