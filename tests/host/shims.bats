@@ -40,3 +40,8 @@ changes() { diff -r ../before . | grep '^[<>]' | tr -d ' \t' | sort -u | paste -
 	run ! grep -r netns_immutable drivers
 	same "$(grep -rh netns_local drivers | sed s/local/immutable/ | sort)" "$(grep -rh netns_immutable ../before/drivers | sort)"
 }
+
+@test "xsk-metadata-option tests the option before it calls the older helper" {
+	shim xsk-metadata-option
+	same "$(changes)" '<meta=xsk_buff_get_metadata(pool,desc.addr,desc.options); >meta=((desc.options)&XDP_TX_METADATA?xsk_buff_get_metadata(pool,desc.addr):NULL);'
+}
