@@ -45,7 +45,8 @@ choose_kernel() {
 		vmlinuz=$home/vmlinuz
 		;;
 	*)
-		root=$("$top/ci/kernel" "$1" root) home=$("$top/ci/kernel" "$1" home)
+		root=$("$top/ci/kernel" "$1" root)
+		home=$("$top/ci/kernel" "$1" home)
 		release=$("$top/ci/kernel" "$1" release)
 		vmlinuz=$home/boot/vmlinuz-$release
 		[ -f "$vmlinuz" ] || vmlinuz=$home/lib/modules/$release/vmlinuz.unsigned
