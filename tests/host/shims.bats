@@ -45,3 +45,11 @@ changes() { diff -r ../before . | grep '^[<>]' | tr -d ' \t' | sort -u | paste -
 	shim xsk-metadata-option
 	same "$(changes)" '<meta=xsk_buff_get_metadata(pool,desc.addr,desc.options); >meta=((desc.options)&XDP_TX_METADATA?xsk_buff_get_metadata(pool,desc.addr):NULL);'
 }
+
+@test "tc-queue-word copies the whole range" {
+	copy_tree debian-7.3 "$BATS_TEST_TMPDIR/7.3/before"
+	cp -R "$BATS_TEST_TMPDIR"/7.3/{before,after}
+	cd "$BATS_TEST_TMPDIR/7.3/after"
+	shim tc-queue-word
+	same "$(changes)" '<old_tc_to_txq[i].combined=READ_ONCE(netdev->tc_to_txq[i].combined); >old_tc_to_txq[i]=netdev->tc_to_txq[i];'
+}
