@@ -48,8 +48,10 @@ choose_kernel() {
 		root=$("$top/ci/kernel" "$1" root)
 		home=$("$top/ci/kernel" "$1" home)
 		release=$("$top/ci/kernel" "$1" release)
-		vmlinuz=$home/boot/vmlinuz-$release
-		[ -f "$vmlinuz" ] || vmlinuz=$home/lib/modules/$release/vmlinuz.unsigned
+		# Later packages keep it with the modules, and copy it to /boot when installed.
+		for vmlinuz in "$home/boot/vmlinuz-$release" "$home/lib/modules/$release"/vmlinuz*; do
+			[ ! -f "$vmlinuz" ] || break
+		done
 		;;
 	esac
 }
