@@ -12,6 +12,7 @@ build() {
 }
 
 setup_file() {
+	mkdir -p "$host/share"
 	# BTF takes long, so one series stands for all that keep it.
 	[ "$KERNEL" = debian-6.12 ] || inside rm -f "$modules/build/vmlinux"
 	build plain --plain
