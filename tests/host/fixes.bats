@@ -24,6 +24,17 @@ setup() {
 	expect 2 "no fix 'ib-wr'" ib-wr-container
 }
 
+@test "trying the fixes that are turned off leaves every file as it was" {
+	contents() { find tree -type f -exec cksum {} + | sort; }
+	local before
+	before=$(contents)
+	printf 'disable\t%s\n' "$(basename -a "$top"/patches/*/ | xargs)" >settings
+	"$top/scripts/steps/apply-fixes" "$PWD"
+	same "$(awk '$2 == "needed" { print $1 }' disabled | sort | paste -sd ,)" "$(needed_fixes debian-6.12)"
+	same "$(contents)" "$before"
+	same "$(cat changes variants)" ''
+}
+
 @test "the exported mails pass checkpatch, apply in order, and leave nothing needed" {
 	make -s -C "$top" export-patches "SOURCE=$PWD/tree" "DIST=$PWD/my mails"
 	for mail in 'my mails'/patches/*; do
