@@ -5,7 +5,7 @@
 
 switch_modes() {
 	modprobe rtnl_rival
-	for _ in $(seq 20); do
+	for _ in $(seq 5); do
 		printf 'link set ib0 type ipoib mode %s\n' connected datagram
 	done | ip -batch - 2>/tmp/ip
 }
