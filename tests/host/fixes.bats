@@ -25,13 +25,12 @@ setup() {
 }
 
 @test "trying the fixes that are turned off leaves every file as it was" {
-	contents() { find tree -type f -exec cksum {} + | sort; }
 	local before
-	before=$(contents)
+	before=$(fingerprint tree)
 	printf 'disable\t%s\n' "$(basename -a "$top"/patches/*/ | xargs)" >settings
 	"$top/scripts/steps/apply-fixes" "$PWD"
 	same "$(awk '$2 == "needed" { print $1 }' disabled | sort | paste -sd ,)" "$(needed_fixes debian-6.12)"
-	same "$(contents)" "$before"
+	same "$(fingerprint tree)" "$before"
 	same "$(cat changes variants)" ''
 }
 
