@@ -157,10 +157,11 @@ make_disk() {
 	cp -R "$2/root/usr/share/doc/rdma-core/tests" "$2/root/opt/tests"
 	gunzip "$2"/root/opt/tests/*.gz
 	chroot "$2/root" python3 -m compileall -q /opt/tests /usr/lib/python3/dist-packages
-	# DPDK loads every driver that it finds, which takes minutes under emulation.
-	find "$2"/root/usr/lib/*/dpdk/pmds-* ! -type d ! -name '*_net_mlx5.*' ! -name '*_common_mlx5.*' \
-		! -name '*_bus_pci.*' ! -name '*_bus_auxiliary.*' ! -name '*_mempool_ring.*' -delete
-	rm -f "$2"/root/usr/lib/*/librte_*.a
+	# DPDK loads every driver in its own folder, which takes minutes under emulation.
+	libraries=$2/root/usr/lib/x86_64-linux-gnu
+	find "$libraries"/dpdk/pmds-* ! -type d ! -name '*_net_mlx5.*' ! -name '*_mempool_ring.*' \
+		-exec mv -f -t "$libraries" {} +
+	rm -f "$libraries"/librte_*.a
 	mkdir -p "$2/root/lab" "$2/root/usr/lib/modules"
 	mke2fs -q -t ext2 -b 4096 -d "$2/root" "$2/disk" 2G
 	rm -rf "$2/root"
