@@ -9,11 +9,15 @@ struct cx_handler {
 	u32 opcode;
 	enum cx_hca_state earliest;
 	enum cx_type type;		/* CX_TYPES if it names no object */
+	enum cx_links links;
 };
 
-#define CX_HANDLER(op, layout, function, state, about) {			\
+#define CX_HANDLER_ON(links, op, layout, function, state, about) {		\
 	#op, cx_cmd_##function, IFC_SIZE(layout##_in), IFC_SIZE(layout##_out),	\
-	MLX5_CMD_OP_##op, state, about }
+	MLX5_CMD_OP_##op, state, about, links }
+#define CX_HANDLER(...)	CX_HANDLER_ON(CX_ON_BOTH, __VA_ARGS__)
+#define CX_ETHERNET(op, layout, function, about) \
+	CX_HANDLER_ON(CX_ON_ETHERNET, op, layout, function, CX_RUNNING, about)
 
 static const struct cx_handler cx_handlers[] = {
 	CX_HANDLER(ENABLE_HCA, enable_hca, enable_hca, CX_DISABLED, CX_TYPES),
@@ -96,6 +100,46 @@ static const struct cx_handler cx_handlers[] = {
 		   CX_RUNNING, CX_TYPES),
 	CX_HANDLER(SET_FLOW_TABLE_ENTRY, set_fte, set_flow_entry, CX_RUNNING, CX_TYPES),
 	CX_HANDLER(DELETE_FLOW_TABLE_ENTRY, delete_fte, delete_flow_entry, CX_RUNNING, CX_TYPES),
+
+	CX_ETHERNET(QUERY_NIC_VPORT_CONTEXT, query_nic_vport_context, query_nic_vport, CX_TYPES),
+	CX_ETHERNET(MODIFY_NIC_VPORT_CONTEXT, modify_nic_vport_context, modify_nic_vport, CX_TYPES),
+	CX_ETHERNET(QUERY_VPORT_STATE, query_vport_state, query_vport_state, CX_TYPES),
+	CX_ETHERNET(QUERY_VNIC_ENV, query_vnic_env, query_vnic_env, CX_TYPES),
+	CX_ETHERNET(SET_ROCE_ADDRESS, set_roce_address, set_roce_address, CX_TYPES),
+	CX_ETHERNET(QUERY_ROCE_ADDRESS, query_roce_address, query_roce_address, CX_TYPES),
+	CX_ETHERNET(ALLOC_Q_COUNTER, alloc_q_counter, alloc_counter, CX_QUEUE_COUNTER),
+	CX_ETHERNET(QUERY_Q_COUNTER, query_q_counter, query_queue_counter, CX_TYPES),
+	CX_ETHERNET(DEALLOC_Q_COUNTER, dealloc_q_counter, destroy, CX_QUEUE_COUNTER),
+	CX_ETHERNET(ALLOC_FLOW_COUNTER, alloc_flow_counter, alloc_counter, CX_FLOW_COUNTER),
+	CX_ETHERNET(QUERY_FLOW_COUNTER, query_flow_counter, query_flow_counter, CX_TYPES),
+	CX_ETHERNET(DEALLOC_FLOW_COUNTER, dealloc_flow_counter, destroy, CX_FLOW_COUNTER),
+
+	CX_ETHERNET(ALLOC_TRANSPORT_DOMAIN, alloc_transport_domain, alloc, CX_TRANSPORT_DOMAIN),
+	CX_ETHERNET(DEALLOC_TRANSPORT_DOMAIN, dealloc_transport_domain, destroy, CX_TRANSPORT_DOMAIN),
+	CX_ETHERNET(CREATE_TIS, create_tis, create_tis, CX_TIS),
+	CX_ETHERNET(MODIFY_TIS, modify_tis, modify_tis, CX_TIS),
+	CX_ETHERNET(QUERY_TIS, query_tis, query_tis, CX_TIS),
+	CX_ETHERNET(DESTROY_TIS, destroy_tis, destroy, CX_TIS),
+	CX_ETHERNET(CREATE_SQ, create_sq, create_sq, CX_SQ),
+	CX_ETHERNET(MODIFY_SQ, modify_sq, modify_sq, CX_SQ),
+	CX_ETHERNET(QUERY_SQ, query_sq, query_sq, CX_SQ),
+	CX_ETHERNET(DESTROY_SQ, destroy_sq, destroy, CX_SQ),
+	CX_ETHERNET(CREATE_RQ, create_rq, create_rq, CX_RQ),
+	CX_ETHERNET(MODIFY_RQ, modify_rq, modify_rq, CX_RQ),
+	CX_ETHERNET(QUERY_RQ, query_rq, query_rq, CX_RQ),
+	CX_ETHERNET(DESTROY_RQ, destroy_rq, destroy, CX_RQ),
+	CX_ETHERNET(CREATE_RQT, create_rqt, create_rqt, CX_RQT),
+	CX_ETHERNET(MODIFY_RQT, modify_rqt, modify_rqt, CX_RQT),
+	CX_ETHERNET(DESTROY_RQT, destroy_rqt, destroy, CX_RQT),
+	CX_ETHERNET(CREATE_TIR, create_tir, create_tir, CX_TIR),
+	CX_ETHERNET(MODIFY_TIR, modify_tir, modify_tir, CX_TIR),
+	CX_ETHERNET(QUERY_TIR, query_tir, query_tir, CX_TIR),
+	CX_ETHERNET(DESTROY_TIR, destroy_tir, destroy, CX_TIR),
+
+	CX_ETHERNET(CREATE_UCTX, create_uctx, create_uctx, CX_UCTX),
+	CX_ETHERNET(DESTROY_UCTX, destroy_uctx, destroy, CX_UCTX),
+	CX_ETHERNET(CREATE_UMEM, create_umem, create_umem, CX_UMEM),
+	CX_ETHERNET(DESTROY_UMEM, destroy_umem, destroy, CX_UMEM),
 };
 
 /* The opcode of a command by its name, or 0. */
@@ -114,10 +158,10 @@ const char *cx_command_name(size_t index)
 	return index < CX_COUNT(cx_handlers) ? cx_handlers[index].name : NULL;
 }
 
-static const struct cx_handler *cx_handler_find(u32 opcode)
+static const struct cx_handler *cx_handler_find(const struct cx_dev *dev, u32 opcode)
 {
 	for (size_t i = 0; i < CX_COUNT(cx_handlers); i++)
-		if (cx_handlers[i].opcode == opcode)
+		if (cx_handlers[i].opcode == opcode && cx_link_is(dev, cx_handlers[i].links))
 			return &cx_handlers[i];
 	return NULL;
 }
@@ -150,7 +194,9 @@ static void cx_handler_sizes(const struct cx_handler *handler, size_t *inlen, si
 static int cx_command_dispatch(const struct cx_handler *handler, struct cx_command *cmd)
 {
 	struct cx_dev *dev = cmd->dev;
+	u32 uid = cx_be16(cmd->in + 2);
 	size_t inlen, outlen;
+	int status;
 
 	cx_handler_sizes(handler, &inlen, &outlen);
 	if (cmd->inlen < inlen)
@@ -162,20 +208,25 @@ static int cx_command_dispatch(const struct cx_handler *handler, struct cx_comma
 	if (dev->state < handler->earliest)
 		return cx_refuse(dev, CX_BAD_SYS_STATE, "%s before %s", handler->name,
 				 dev->state == CX_DISABLED ? "ENABLE_HCA" : "INIT_HCA");
-	if (cx_be16(cmd->in + 2))
-		return cx_refuse(dev, CX_BAD_PARAM, "%s for a user context", handler->name);
+	if (uid == CX_SHARED_UID && cx_is_ethernet(dev))
+		uid = 0;
+	if (uid && !cx_object_find(dev, CX_UCTX, uid))
+		return cx_refuse(dev, CX_BAD_PARAM, "%s for a user context that there is not", handler->name);
 	if (cx_fault_strikes(dev, &dev->faults.fail, cmd->opcode))
 		return (int)dev->faults.fail.value;
 
 	cmd->type = handler->type;
-	return handler->run(cmd);
+	dev->uid = uid;
+	status = handler->run(cmd);
+	dev->uid = 0;
+	return status;
 }
 
 /* Both buffers have at least 16 bytes, and @out is zeroed. */
 void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, size_t outlen)
 {
 	struct cx_command cmd = { dev, in, out, inlen, outlen, cx_be16(in), cx_be16(in + 6), 0 };
-	const struct cx_handler *handler = cx_handler_find(cmd.opcode);
+	const struct cx_handler *handler = cx_handler_find(dev, cmd.opcode);
 	u32 id;
 
 	cx_count(dev, CX_N_COMMANDS);

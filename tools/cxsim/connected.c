@@ -19,15 +19,32 @@ static bool cx_qp_is_reliable(const struct cx_qp *qp)
 	return qp->type != CX_ST_UC;
 }
 
+static const u8 *cx_path_source(const struct cx_qp *qp)
+{
+	return cx_roce_source(qp->object.dev, QPC_PATH(qp, src_addr_index));
+}
+
+/* The port that the QP's path leads to, if the packets of a message get there. */
+static struct cx_dev *cx_path_end(const struct cx_qp *qp, u64 length)
+{
+	const u8 *path = IFC_AT(qpc, qp->context, primary_address_path);
+	struct cx_dev *dev = qp->object.dev;
+
+	if (!cx_is_ethernet(dev))
+		return cx_fabric_find(dev->fabric, QPC_PATH(qp, rlid));
+	return cx_roce_route(dev, cx_path_source(qp), IFC_AT(ads, path, rgid_rip),
+			     IFC_AT(ads, path, rmac_47_32), cx_min(length, 128u << QPC(qp, mtu)));
+}
+
 /* The responder, if it would answer this QP. */
-static struct cx_qp *cx_peer_find(struct cx_qp *qp)
+static struct cx_qp *cx_peer_find(struct cx_qp *qp, u64 length)
 {
 	struct cx_dev *dev = qp->object.dev;
-	struct cx_dev *remote = cx_fabric_find(dev->fabric, QPC_PATH(qp, rlid));
+	struct cx_dev *remote = cx_path_end(qp, length);
 	struct cx_qp *peer = remote ? cx_object_find(remote, CX_QP, QPC(qp, remote_qpn)) : NULL;
 
 	if (!peer || peer->type != qp->type || !cx_qp_receives(peer) ||
-	    QPC_PATH(peer, rlid) != cx_port_lid(dev) ||
+	    cx_path_end(peer, 0) != dev ||
 	    !cx_pkeys_match(cx_port_pkey(QPC_PATH(qp, pkey_index)),
 			    cx_port_pkey(QPC_PATH(peer, pkey_index))))
 		return NULL;
@@ -114,6 +131,8 @@ static enum cx_result cx_request_received(const struct cx_request *request,
 	completion->solicited = wqe->flags & CX_WQE_SOLICITED;
 	completion->slid = cx_port_lid(qp->object.dev);
 	completion->source = QPC_PATH(qp, sl) << 24 | qp->object.id;
+	if (cx_is_ethernet(qp->object.dev))
+		cx_roce_describe(cx_path_source(qp), QPC_PATH(qp, eth_prio), completion);
 	cx_receive_complete(request->peer, receive, result);
 
 	if (!result || !cx_qp_is_reliable(qp))
@@ -294,7 +313,7 @@ static void cx_request_account(const struct cx_request *request)
 
 enum cx_result cx_connected_run(struct cx_qp *qp, struct cx_wqe *wqe)
 {
-	struct cx_request request = { .qp = qp, .wqe = wqe, .peer = cx_peer_find(qp) };
+	struct cx_request request = { .qp = qp, .wqe = wqe, .peer = cx_peer_find(qp, wqe->data.length) };
 	enum cx_result result;
 
 	if (wqe->data.length > BIT_ULL(QPC(qp, log_msg_max)))

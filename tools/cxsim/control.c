@@ -28,11 +28,12 @@ static const struct {
 	[CX_KEY_NUMBER]		= { "number", 0, BIT(CX_LOG_MAX_OBJECTS) - 1, 0 },
 };
 
-#define CX_COMMAND_KEYS	(BIT(CX_KEY_PORT) | BIT(CX_KEY_COMMAND) | BIT(CX_KEY_SKIP) | BIT(CX_KEY_COUNT))
+#define CX_COUNTED_KEYS	(BIT(CX_KEY_PORT) | BIT(CX_KEY_SKIP) | BIT(CX_KEY_COUNT))
+#define CX_COMMAND_KEYS	(CX_COUNTED_KEYS | BIT(CX_KEY_COMMAND))
 
 enum cx_verb {
-	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP, CX_CLEAR, CX_TRACE,
-	CX_NO_TRACE, CX_STATS, CX_CENSUS
+	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP, CX_FAIL_SEND,
+	CX_FAIL_RECEIVE, CX_LINK_DOWN, CX_CLEAR, CX_TRACE, CX_NO_TRACE, CX_STATS, CX_CENSUS
 };
 
 static const struct {
@@ -45,6 +46,9 @@ static const struct {
 	[CX_VANISH]	= { "vanish", BIT(CX_KEY_PORT) },
 	[CX_FORCED_TEARDOWN] = { "forced-teardown", BIT(CX_KEY_PORT) | BIT(CX_KEY_EVENT) },
 	[CX_NEXT_QP]	= { "next-qp", BIT(CX_KEY_PORT) | BIT(CX_KEY_NUMBER) },
+	[CX_FAIL_SEND]	= { "fail-send", CX_COUNTED_KEYS },
+	[CX_FAIL_RECEIVE] = { "fail-receive", CX_COUNTED_KEYS },
+	[CX_LINK_DOWN]	= { "link-down", BIT(CX_KEY_PORT) },
 	[CX_CLEAR]	= { "clear", BIT(CX_KEY_PORT) },
 	[CX_TRACE]	= { "trace", 0 },
 	[CX_NO_TRACE]	= { "no-trace", 0 },
@@ -68,6 +72,12 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_EMPTY_WRITES]		= "empty-writes",
 	[CX_N_EMPTY_WRITES_ADDRESSED]	= "empty-writes-addressed",
 	[CX_N_NOPS]			= "nops",
+	[CX_N_FRAMES]			= "frames",
+	[CX_N_MULTI_SENDS]		= "multi-sends",
+	[CX_N_STRIDING]			= "striding",
+	[CX_N_FILLERS]			= "fillers",
+	[CX_N_NO_BUFFER]		= "no-buffer",
+	[CX_N_RULE_DROPS]		= "rule-drops",
 };
 
 struct cx_reply {
@@ -87,9 +97,9 @@ static CX_PRINTF(2) bool cx_reply(struct cx_reply *reply, const char *format, ..
 	return false;
 }
 
-bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 opcode)
+bool cx_fault_is_due(struct cx_dev *dev, struct cx_command_fault *fault)
 {
-	if (!fault->count || (fault->opcode && fault->opcode != opcode))
+	if (!fault->count)
 		return false;
 	if (fault->skip) {
 		fault->skip--;
@@ -97,6 +107,13 @@ bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 op
 	}
 	fault->count--;
 	cx_count(dev, CX_N_INJECTED);
+	return true;
+}
+
+bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 opcode)
+{
+	if ((fault->opcode && fault->opcode != opcode) || !cx_fault_is_due(dev, fault))
+		return false;
 	cx_log(dev, "injected", "%s of command %#x",
 	       fault == &dev->faults.fail ? "failure" : "delay", opcode);
 	return true;
@@ -167,6 +184,15 @@ static void cx_switch_apply(struct cx_dev *dev, size_t verb, const u32 *value)
 	case CX_NEXT_QP:
 		dev->faults.next_qp_given = true;
 		dev->faults.next_qp = value[CX_KEY_NUMBER];
+		break;
+	case CX_FAIL_SEND:
+		dev->faults.send = fault;
+		break;
+	case CX_FAIL_RECEIVE:
+		dev->faults.receive = fault;
+		break;
+	case CX_LINK_DOWN:
+		dev->faults.link_down = true;
 		break;
 	default:
 		dev->faults = (struct cx_faults){};
@@ -240,6 +266,9 @@ bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size
 	if (verb == CX_COUNT(cx_verbs))
 		return false;
 
+	if (verb >= CX_FAIL_SEND && verb <= CX_LINK_DOWN && !fabric->ethernet)
+		return cx_reply(&reply, "error: %s is only for Ethernet ports; give --link eth", word);
+
 	for (size_t key = 0; key < CX_COUNT(cx_keys); key++)
 		value[key] = cx_keys[key].otherwise;
 	while ((word = strtok_r(NULL, CX_BLANKS, &rest)))
@@ -256,5 +285,6 @@ bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size
 	for (u32 i = 0; cx_verbs[verb].keys && i < CX_MAX_PORTS; i++)
 		if (value[CX_KEY_PORT] == i || value[CX_KEY_PORT] == CX_MAX_PORTS)
 			cx_switch_apply(&fabric->dev[i], verb, value);
+	cx_cable_update(fabric);
 	return true;
 }

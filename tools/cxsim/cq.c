@@ -5,23 +5,34 @@
 #define CQC(cq, field)	IFC_GET(cqc, (cq)->context, field)
 
 enum { CX_CQ_RESIZE = 1, CX_ARM_SOLICITED_ONLY = 1 << 24 };
+enum { CX_MODIFY_PERIOD = 1, CX_MODIFY_COUNT = 2, CX_MODIFY_PERIOD_MODE = 0x10 };
+
+/* The kernel never reads these, so its mlx5_ifc.h has no names for them. */
+enum { CX_CQC_RECORD_UMEM = 4, CX_CQ_UMEM_OFFSET = 0x50, CX_CQ_UMEM = 0x58 };
 
 static u32 cx_cq_stride(const u8 *context)
 {
 	return IFC_GET(cqc, context, cqe_sz) ? 2 * CX_ENTRY_SIZE : CX_ENTRY_SIZE;
 }
 
-static int cx_cq_take_buffer(struct cx_cq *cq, const struct cx_command *cmd, const u8 *context,
-			     size_t pas_at)
+static int cx_cq_take_buffer(struct cx_cq *cq, const struct cx_command *cmd, const u8 *context)
 {
 	u32 log_size = IFC_GET(cqc, context, log_cq_size);
+	/* MODIFY_CQ has all these where CREATE_CQ has. */
+	struct cx_queue_place place = {
+		.size = (u64)cx_cq_stride(context) << log_size,
+		.pas_at = IFC_OFFSET(create_cq_in, pas),
+		.log_page_size = IFC_GET(cqc, context, log_page_size),
+		.page_offset = IFC_GET(cqc, context, page_offset),
+		.in_umem = IFC_GET(create_cq_in, cmd->in, cq_umem_valid),
+		.umem = cx_be32(cmd->in + CX_CQ_UMEM),
+		.umem_offset = cx_be64(cmd->in + CX_CQ_UMEM_OFFSET),
+	};
 
 	if (log_size > CX_LOG_MAX_CQ_SIZE || IFC_GET(cqc, context, cqe_sz) > 1)
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ of 2^%u entries of size code %u",
 				 log_size, IFC_GET(cqc, context, cqe_sz));
-	return cx_buffer_init(&cq->object, &cq->buffer, cmd, pas_at,
-			      IFC_GET(cqc, context, log_page_size),
-			      IFC_GET(cqc, context, page_offset), (u64)cx_cq_stride(context) << log_size);
+	return cx_queue_init(&cq->object, &cq->buffer, cmd, &place);
 }
 
 static int cx_cq_init(void *object, struct cx_command *cmd)
@@ -34,9 +45,10 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 	cq->eq = cx_object_use(&cq->object, CX_EQ, CQC(cq, c_eqn_or_apu_element));
 	if (!cq->eq || !cx_object_get(cmd->dev, CX_UAR, CQC(cq, uar_page)))
 		return CX_BAD_RES;
-	if (cx_record_check(cmd->dev, IFC_GET64(cqc, cq->context, dbr_addr)))
-		return CX_BAD_PARAM;
-	return cx_cq_take_buffer(cq, cmd, cq->context, IFC_OFFSET(create_cq_in, pas));
+	cq->record = IFC_GET64(cqc, cq->context, dbr_addr);
+	return cx_record_take(&cq->object, &cq->record, CQC(cq, dbr_umem_valid),
+			      cx_be32(cq->context + CX_CQC_RECORD_UMEM)) ?:
+	       cx_cq_take_buffer(cq, cmd, cq->context);
 }
 
 int cx_cmd_create_cq(struct cx_command *cmd)
@@ -61,7 +73,7 @@ static u32 cx_cq_pending(struct cx_cq *cq)
 {
 	u32 consumed = cq->produced;
 
-	cx_dma_record(cq->object.dev, IFC_GET64(cqc, cq->context, dbr_addr), &consumed);
+	cx_dma_record(cq->object.dev, cq->record, &consumed);
 	return (cq->produced - consumed) & CX_24_BITS;
 }
 
@@ -82,6 +94,24 @@ static void cx_cq_publish(struct cx_cq *cq, u8 *to, u8 *entry, enum cx_cqe_kind 
 	cx_entry_publish(to, entry);
 }
 
+/* The settings are limits on how long an event may wait, and the model's never do. */
+static int cx_cq_moderate(struct cx_cq *cq, const struct cx_command *cmd, const u8 *context)
+{
+	u32 fields = cx_be32(IFC_AT(modify_cq_in, cmd->in, modify_field_select_resize_field_select));
+
+	if (!cx_is_ethernet(cmd->dev))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ moderation is not offered");
+	if (fields & ~(u32)(CX_MODIFY_PERIOD | CX_MODIFY_COUNT | CX_MODIFY_PERIOD_MODE))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ fields %#x cannot be changed", fields);
+	if (fields & CX_MODIFY_PERIOD)
+		IFC_COPY(cqc, cq->context, context, cq_period);
+	if (fields & CX_MODIFY_COUNT)
+		IFC_COPY(cqc, cq->context, context, cq_max_count);
+	if (fields & CX_MODIFY_PERIOD_MODE)
+		IFC_COPY(cqc, cq->context, context, cq_period_mode);
+	return CX_OK;
+}
+
 /* The old buffer ends with a marker, and the driver moves what lies before it. */
 int cx_cmd_modify_cq(struct cx_command *cmd)
 {
@@ -95,7 +125,7 @@ int cx_cmd_modify_cq(struct cx_command *cmd)
 	if (!cq)
 		return CX_BAD_RES;
 	if (cmd->op_mod != CX_CQ_RESIZE)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ moderation is not offered");
+		return cx_cq_moderate(cq, cmd, context);
 	pending = cx_cq_pending(cq);
 	if (pending >= BIT(IFC_GET(cqc, context, log_cq_size)) ||
 	    pending >= BIT(CQC(cq, log_cq_size)))
@@ -103,8 +133,7 @@ int cx_cmd_modify_cq(struct cx_command *cmd)
 				 cq->object.id);
 
 	marker = cx_cq_next_slot(cq);
-	status = marker ? cx_cq_take_buffer(cq, cmd, context, IFC_OFFSET(modify_cq_in, pas)) :
-			  CX_INTERNAL;
+	status = marker ? cx_cq_take_buffer(cq, cmd, context) : CX_INTERNAL;
 	if (status)
 		return status;
 	cx_cq_publish(cq, marker, entry, CX_CQE_RESIZE, false);
@@ -144,19 +173,26 @@ void cx_cq_arm(struct cx_dev *dev, u32 uar, u32 word, u32 cqn)
 		cx_cq_fire(cq);
 }
 
-static void cx_completion_encode(const struct cx_completion *completion, u8 *entry)
+static void cx_completion_encode(const struct cx_completion *completion, u64 time, u8 *entry)
 {
 	cx_put32(entry + CX_CQE_SRQN, completion->srqn);
 	cx_put32(entry + CX_CQE_OPCODE_QPN, (u32)completion->opcode << 24 | completion->qpn);
+	cx_put16(entry + CX_CQE_WQE_ID, completion->slot);
 	cx_put16(entry + CX_CQE_WQE_COUNTER, completion->index);
+	cx_put32(entry + CX_CQE_BYTE_CNT, completion->bytes);
 	if (completion->result) {
 		entry[CX_CQE_SYNDROME] = (u8)completion->result;
 		return;
 	}
+	cx_put64(entry + CX_CQE_TIMESTAMP, time);
+	cx_put32(entry + CX_CQE_HASH, completion->hash);
+	entry[CX_CQE_HASH_TYPE] = completion->hash_type;
+	cx_put16(entry + CX_CQE_SUM, completion->sum);
+	entry[CX_CQE_HEADERS] = completion->headers;
+	cx_put16(entry + CX_CQE_TAG, completion->tag);
 	cx_put16(entry + CX_CQE_SLID, completion->slid);
 	cx_put32(entry + CX_CQE_FLAGS_RQPN, completion->source);
 	cx_put32(entry + CX_CQE_IMMEDIATE, completion->immediate);
-	cx_put32(entry + CX_CQE_BYTE_CNT, completion->bytes);
 	entry[CX_CQE_CHECKS] = completion->checks;
 }
 
@@ -179,7 +215,7 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 	if (!to)
 		return;
 
-	cx_completion_encode(completion, entry);
+	cx_completion_encode(completion, cx_is_ethernet(dev) ? dev->fabric->now * CX_CLOCK_MHZ : 0, entry);
 	cx_cq_publish(cq, to, entry, completion->kind, completion->solicited);
 	if (urgent)
 		cq->after_solicited = cq->produced;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "ifc.h"
+#include "inet.h"
 #include "wire.h"
 
 #define CX_COUNT(array)		(sizeof(array) / sizeof(*(array)))
@@ -32,9 +33,10 @@ enum {
 	CX_LOG_MAX_CQ_SIZE	= 20,
 	CX_LOG_MAX_MESSAGE	= 30,
 	CX_LOG_MAX_FT_SIZE	= 16,
+	CX_LOG_MAX_LSO		= 18,
 	CX_MAX_WQE_SIZE		= 1024,
 	CX_MAX_RECEIVE_SIZE	= 512,
-	CX_MAX_HANDLERS		= 128,
+	CX_MAX_HANDLERS		= 160,
 	CX_MAX_COMMAND		= 8 << 20,
 	/* What one port may hold in objects, page lists and translations. */
 	CX_MEMORY_QUOTA		= 32 << 20,
@@ -44,11 +46,19 @@ enum {
 	CX_PKEYS		= 128,
 	CX_GIDS			= 8,
 	CX_MAX_GROUPS		= 256,
+
+	CX_MAX_FRAME		= 10000,
+	CX_LOG_MAX_MACS		= 7,
+	CX_ROCE_ADDRESSES	= 64,
+	CX_FRAME_SIZES		= 10,
+	CX_QUEUE_COUNTERS	= 256,
+	CX_CLOCK_MHZ		= 1000,
 };
 
 enum cx_type {
 	CX_UAR, CX_PD, CX_XRCD, CX_EQ, CX_CQ, CX_MKEY, CX_SRQ, CX_QP, CX_ATTACHMENT,
-	CX_FLOW_TABLE, CX_FLOW_GROUP, CX_FLOW_ENTRY, CX_TYPES
+	CX_FLOW_TABLE, CX_FLOW_GROUP, CX_FLOW_ENTRY, CX_FLOW_COUNTER, CX_QUEUE_COUNTER,
+	CX_TRANSPORT_DOMAIN, CX_TIS, CX_SQ, CX_RQ, CX_RQT, CX_TIR, CX_UCTX, CX_UMEM, CX_TYPES
 };
 
 /* The first member of everything that a command creates. */
@@ -56,8 +66,9 @@ struct cx_object {
 	struct cx_dev *dev;
 	enum cx_type type;
 	u32 id;
-	u32 users;
-	struct cx_object *uses[6];
+	u32 uid;		/* of the user context that made it, or 0 */
+	u32 users, use_count, use_room;
+	struct cx_object **uses;
 	size_t size;
 	/* One allocation that goes with the object. */
 	void *extra;
@@ -70,6 +81,14 @@ struct cx_buffer {
 	u32 page_shift;
 	u64 offset;
 	u64 size;
+};
+
+/* Where a command says that a queue is: in the pages that it lists, or in a umem. */
+struct cx_queue_place {
+	u64 size, umem_offset;
+	size_t pas_at;
+	u32 log_page_size, page_offset, umem;
+	bool in_umem;
 };
 
 struct cx_uar {
@@ -92,6 +111,7 @@ struct cx_cq {
 	struct cx_buffer buffer;
 	struct cx_eq *eq;
 	u8 context[IFC_SIZE(cqc)];
+	u64 record;
 	u32 produced;
 	u32 after_solicited;	/* produced, just after the last solicited entry */
 	enum cx_arming arming;
@@ -107,7 +127,7 @@ struct cx_srq {
 	struct cx_object object;
 	struct cx_buffer buffer;
 	struct cx_cq *cq;		/* only for XRC */
-	u32 log_size, log_stride, pd, xrcd, limit;
+	u32 log_size, log_stride, pd, xrcd, limit, user_index;
 	u64 record;
 	u16 head, consumed;
 };
@@ -119,6 +139,10 @@ struct cx_completion {
 	u16 index, slid;
 	u8 opcode, checks;
 	bool solicited;
+	/* Only for what came in on Ethernet. */
+	u32 hash;
+	u16 slot, sum, tag;
+	u8 hash_type, headers;
 };
 
 struct cx_qp {
@@ -132,6 +156,8 @@ struct cx_qp {
 	u32 sq_offset, sq_blocks, rq_entries;
 	u16 sq_head, rq_head;
 	bool established;
+	bool only_umr;			/* an SQ that sends no frames */
+	bool keeps_receives;		/* an RQ that does not flush on an error */
 
 	/* When the descriptor at sq_head first found no receive, or no responder. */
 	u64 rnr_since, silent_since;
@@ -188,6 +214,31 @@ struct cx_datagram {
 	u8 *payload;
 	u32 length;
 	const struct cx_qp *skip;	/* not looped back to */
+	const u8 *roce, *mac;		/* on Ethernet: the sender's address, and the receiver's */
+};
+
+/* Where the segments of a large send go. */
+struct cx_sink {
+	u8 *frame;
+	u32 room;
+	void (*send)(struct cx_qp *qp, void *context, u32 length);
+	void *context;
+};
+
+struct cx_traffic {
+	u64 packets, octets;
+};
+
+enum cx_cast { CX_UNICAST, CX_MULTICAST, CX_BROADCAST, CX_CASTS };
+
+struct cx_ethernet {
+	u8 context[IFC_SIZE(nic_vport_context)];
+	u8 address[1 << CX_LOG_MAX_MACS][8];
+	u8 roce[CX_ROCE_ADDRESSES][IFC_SIZE(roce_addr_layout)];
+	u32 addresses, mtu, link_downs;
+	bool off;
+	struct cx_traffic frames[2][CX_CASTS], too_long[2];	/* [sent] */
+	u64 received_sizes[CX_FRAME_SIZES], unsteered;
 };
 
 struct cx_region {
@@ -202,8 +253,8 @@ struct cx_command_fault {
 };
 
 struct cx_faults {
-	struct cx_command_fault fail, delay;
-	bool withhold, spare_qp1, vanished;
+	struct cx_command_fault fail, delay, send, receive;
+	bool withhold, spare_qp1, vanished, link_down;
 	bool forced_teardown, teardown_event;
 	bool next_qp_given;
 	u32 next_qp;
@@ -226,11 +277,15 @@ struct cx_dev {
 	u64 delayed_until[CX_CMD_SLOTS];
 
 	enum cx_hca_state state;
-	bool no_command_event;		/* for the command that is running */
+	/* For the command that is running. */
+	bool no_command_event;
+	u32 uid;
 	u8 caps[IFC_SIZE(cmd_hca_cap)];
 	u8 description[64];
 	u32 port_caps, qkey_violations, pkey_violations;
-	struct { u64 packets, octets; } traffic[2][2];	/* [sent][multicast] */
+	struct cx_traffic traffic[2][2];	/* RDMA's: [sent][multicast] */
+	struct cx_ethernet ethernet;
+	const struct cx_flow_table *flow_root[CX_TABLE_TYPES];
 
 	struct cx_object *table[CX_TYPES][1 << CX_LOG_MAX_OBJECTS];
 	u32 next_id[CX_TYPES], end_id[CX_TYPES];
@@ -247,7 +302,9 @@ struct cx_group {
 enum cx_counter {
 	CX_N_COMMANDS, CX_N_DESCRIPTORS, CX_N_REFUSED, CX_N_LEAKED, CX_N_INJECTED,
 	CX_N_DROPPED, CX_N_RNR_WAITS, CX_N_FLUSHED, CX_N_UMRS, CX_N_CHECKSUMS, CX_N_LSO,
-	CX_N_LSO_SPLIT, CX_N_EMPTY_WRITES, CX_N_EMPTY_WRITES_ADDRESSED, CX_N_NOPS, CX_COUNTERS
+	CX_N_LSO_SPLIT, CX_N_EMPTY_WRITES, CX_N_EMPTY_WRITES_ADDRESSED, CX_N_NOPS,
+	CX_N_FRAMES, CX_N_MULTI_SENDS, CX_N_STRIDING, CX_N_FILLERS, CX_N_NO_BUFFER, CX_N_RULE_DROPS,
+	CX_COUNTERS
 };
 
 struct cx_fabric {
@@ -256,8 +313,8 @@ struct cx_fabric {
 	u64 counter[CX_COUNTERS];
 	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
 	u64 now;			/* microseconds, never 0; the caller keeps it */
-	FILE *log;
-	bool trace;
+	FILE *log, *pcap;
+	bool trace, ethernet, link_down, pcap_failed;
 };
 
 struct cx_command {
@@ -272,6 +329,24 @@ struct cx_command {
 static inline void cx_count(struct cx_dev *dev, enum cx_counter counter)
 {
 	dev->fabric->counter[counter]++;
+}
+
+static inline bool cx_is_ethernet(const struct cx_dev *dev)
+{
+	return dev->fabric->ethernet;
+}
+
+enum cx_links { CX_ON_IB = 1, CX_ON_ETHERNET, CX_ON_BOTH };
+
+static inline bool cx_link_is(const struct cx_dev *dev, u32 links)
+{
+	return links & (cx_is_ethernet(dev) ? CX_ON_ETHERNET : CX_ON_IB);
+}
+
+static inline void cx_traffic_add(struct cx_traffic *traffic, u64 octets)
+{
+	traffic->packets++;
+	traffic->octets += octets;
 }
 
 static inline u64 cx_min(u64 a, u64 b)
@@ -294,7 +369,9 @@ CX_PRINTF(2) void cx_trace(struct cx_dev *dev, const char *format, ...);
 struct cx_fabric *cx_fabric_create(FILE *log);
 void cx_fabric_destroy(struct cx_fabric *fabric);
 bool cx_fabric_tick(struct cx_fabric *fabric);
+void cx_fabric_use_ethernet(struct cx_fabric *fabric);
 void cx_dev_reset(struct cx_dev *dev);
+bool cx_is_running(const struct cx_dev *dev);
 struct cx_dev *cx_fabric_find(struct cx_fabric *fabric, u32 lid);
 
 /* pci.c */
@@ -309,6 +386,7 @@ bool cx_dma_record(struct cx_dev *dev, u64 address, u32 *value);
 int cx_record_check(struct cx_dev *dev, u64 address);
 int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,
 		   size_t pas_at, u32 log_page_size, u32 page_offset, u64 size);
+u64 cx_buffer_address(const struct cx_buffer *buffer, u64 offset);
 u8 *cx_buffer_at(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u32 size);
 bool cx_buffer_read(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u8 *to,
 		    u32 size);
@@ -321,6 +399,7 @@ void *cx_object_find(struct cx_dev *dev, enum cx_type type, u32 id);
 void *cx_object_get(struct cx_dev *dev, enum cx_type type, u32 id);
 void *cx_object_next(struct cx_dev *dev, enum cx_type type, u32 *id);
 void *cx_object_use(struct cx_object *user, enum cx_type type, u32 id);
+bool cx_object_use_only(struct cx_object *user, struct cx_object * const *used, u32 count);
 void cx_object_unuse(struct cx_object *user, enum cx_type type, u32 id);
 bool cx_object_resize_extra(struct cx_object *object, size_t size);
 void cx_object_free(struct cx_object *object);
@@ -338,7 +417,8 @@ void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, siz
 u32 cx_command_opcode(const char *name);
 const char *cx_command_name(size_t index);
 
-/* hca.c */
+/* hca.c, caps.c */
+void cx_caps_general(const struct cx_dev *dev, u8 *caps);
 int cx_cmd_enable_hca(struct cx_command *cmd);
 int cx_cmd_disable_hca(struct cx_command *cmd);
 int cx_cmd_init_hca(struct cx_command *cmd);
@@ -353,7 +433,8 @@ int cx_cmd_query_adapter(struct cx_command *cmd);
 int cx_cmd_query_special_contexts(struct cx_command *cmd);
 int cx_cmd_nop(struct cx_command *cmd);
 
-/* port.c */
+/* port.c, register.c */
+u64 cx_port_guid(const struct cx_dev *dev);
 u16 cx_port_lid(const struct cx_dev *dev);
 u16 cx_port_pkey(u32 index);
 void cx_port_gid(const struct cx_dev *dev, u32 index, u8 *gid);
@@ -408,6 +489,9 @@ int cx_cmd_modify_qp(struct cx_command *cmd);
 int cx_cmd_query_qp(struct cx_command *cmd);
 void cx_qp_forget(struct cx_qp *qp);
 void cx_qp_fail(struct cx_qp *qp);
+void cx_qp_reset(struct cx_qp *qp);
+void cx_qp_poll(struct cx_qp *qp);
+u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq);
 void cx_qp_wait(struct cx_qp *qp);
 void cx_qps_tick(struct cx_dev *dev);
 bool cx_qp_receives(const struct cx_qp *qp);
@@ -420,6 +504,8 @@ enum cx_result cx_wqe_parse(struct cx_qp *qp, struct cx_wqe *wqe);
 void cx_wqe_trace(struct cx_qp *qp, const struct cx_wqe *wqe, enum cx_result result);
 void cx_sq_ring(struct cx_dev *dev, u32 uar, u32 qpn);
 void cx_sq_run(struct cx_qp *qp);
+u32 cx_rq_posted(struct cx_qp *qp);
+void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive);
 enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_receive *receive);
 void cx_receive_complete(struct cx_qp *qp, struct cx_receive *receive, enum cx_result result);
 void cx_rq_flush(struct cx_qp *qp);
@@ -432,6 +518,9 @@ int cx_cmd_attach(struct cx_command *cmd);
 int cx_cmd_detach(struct cx_command *cmd);
 enum cx_result cx_offload_segment(struct cx_qp *qp, const struct cx_wqe *wqe,
 				  struct cx_datagram *packet);
+enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const struct cx_inet *inet,
+			  const struct cx_sink *sink);
+bool cx_offload_fill(struct cx_qp *qp, u8 flags, u8 *frame, const struct cx_inet *inet);
 bool cx_offload_checksum(struct cx_qp *qp, u8 flags, u8 *frame, u32 length);
 bool cx_offload_verify(const u8 *frame, u32 length);
 void cx_sa_receive(struct cx_dev *from, const struct cx_datagram *request);
@@ -447,7 +536,59 @@ int cx_cmd_destroy_flow_group(struct cx_command *cmd);
 int cx_cmd_set_flow_entry(struct cx_command *cmd);
 int cx_cmd_delete_flow_entry(struct cx_command *cmd);
 
+/* counter.c */
+void cx_traffic_put(u8 *to, const struct cx_traffic *traffic);
+int cx_cmd_alloc_counter(struct cx_command *cmd);
+int cx_cmd_query_flow_counter(struct cx_command *cmd);
+int cx_cmd_query_queue_counter(struct cx_command *cmd);
+
+/* vport.c, cable.c, pcap.c */
+void cx_vport_reset(struct cx_dev *dev);
+void cx_vport_counters_put(const struct cx_dev *dev, u8 *out);
+int cx_cmd_query_nic_vport(struct cx_command *cmd);
+int cx_cmd_modify_nic_vport(struct cx_command *cmd);
+int cx_cmd_query_vport_state(struct cx_command *cmd);
+int cx_cmd_query_vnic_env(struct cx_command *cmd);
+void cx_cable_update(struct cx_fabric *fabric);
+bool cx_pcap_start(struct cx_fabric *fabric, FILE *file);
+
+/* eth_queue.c, eth_send.c, tir.c */
+int cx_cmd_create_sq(struct cx_command *cmd);
+int cx_cmd_modify_sq(struct cx_command *cmd);
+int cx_cmd_query_sq(struct cx_command *cmd);
+int cx_cmd_create_rq(struct cx_command *cmd);
+int cx_cmd_modify_rq(struct cx_command *cmd);
+int cx_cmd_query_rq(struct cx_command *cmd);
+enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe);
+int cx_cmd_create_tis(struct cx_command *cmd);
+int cx_cmd_modify_tis(struct cx_command *cmd);
+int cx_cmd_query_tis(struct cx_command *cmd);
+int cx_cmd_create_rqt(struct cx_command *cmd);
+int cx_cmd_modify_rqt(struct cx_command *cmd);
+int cx_cmd_create_tir(struct cx_command *cmd);
+int cx_cmd_modify_tir(struct cx_command *cmd);
+int cx_cmd_query_tir(struct cx_command *cmd);
+
+/* roce.c */
+int cx_cmd_set_roce_address(struct cx_command *cmd);
+int cx_cmd_query_roce_address(struct cx_command *cmd);
+const u8 *cx_roce_source(const struct cx_dev *dev, u32 index);
+bool cx_roce_carries(const struct cx_dev *from, const struct cx_dev *to, u64 payload);
+struct cx_dev *cx_roce_route(struct cx_dev *from, const u8 *source, const u8 *gid, const u8 *mac,
+			     u64 payload);
+bool cx_roce_is_multicast(const u8 *gid);
+void cx_roce_describe(const u8 *source, u32 priority, struct cx_completion *completion);
+void cx_roce_header(const u8 *source, u8 *grh);
+
+/* devx.c */
+int cx_cmd_create_uctx(struct cx_command *cmd);
+int cx_cmd_create_umem(struct cx_command *cmd);
+int cx_queue_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,
+		  const struct cx_queue_place *place);
+int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem);
+
 /* control.c */
+bool cx_fault_is_due(struct cx_dev *dev, struct cx_command_fault *fault);
 bool cx_control_run(struct cx_fabric *fabric, const char *line, char *reply, size_t size);
 bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 opcode);
 

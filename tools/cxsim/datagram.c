@@ -2,7 +2,7 @@
 /* UD and QP1: building datagrams, switching them, and multicast. */
 #include "cxsim.h"
 
-enum { CX_GRH_SGID = 8, CX_GRH_DGID = 24, CX_CQE_HAS_GRH = 1 << 28 };
+enum { CX_CQE_HAS_GRH = 1 << 28 };
 
 struct cx_attachment {
 	struct cx_object object;
@@ -30,7 +30,7 @@ int cx_cmd_attach(struct cx_command *cmd)
 
 	if (!qp)
 		return CX_BAD_RES;
-	if (qp->type != CX_ST_UD || gid[0] != 0xff)
+	if (qp->type != CX_ST_UD || !(cx_is_ethernet(cmd->dev) ? cx_roce_is_multicast(gid) : gid[0] == 0xff))
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "multicast needs a UD QP and an MGID");
 	if (cx_attachment_find(cmd))
 		return CX_OK;
@@ -39,6 +39,10 @@ int cx_cmd_attach(struct cx_command *cmd)
 	if (!attachment)
 		return CX_NO_RES;
 	attachment->qp = cx_object_use(&attachment->object, CX_QP, qp->object.id);
+	if (!attachment->qp) {
+		cx_object_free(&attachment->object);
+		return CX_NO_RES;
+	}
 	memcpy(attachment->gid, gid, CX_GID_SIZE);
 	return CX_OK;
 }
@@ -82,10 +86,17 @@ static enum cx_result cx_datagram_scatter(struct cx_qp *qp, const struct cx_data
 				 "QP %u: a GRH and %u bytes do not fit a receive of %llu",
 				 qp->object.id, packet->length, space->length);
 	memcpy(grh, packet->grh, sizeof(grh));
+	if (packet->roce)
+		cx_roce_header(packet->roce, grh);
 	if ((packet->has_grh && !cx_sgl_write(space, 0, grh, sizeof(grh))) ||
 	    !cx_sgl_write(space, CX_GRH_SIZE, packet->payload, packet->length))
 		return CX_ERR_PROTECTION;
 	return CX_DONE;
+}
+
+static bool cx_datagram_is_multicast(const struct cx_datagram *packet)
+{
+	return packet->roce ? cx_roce_is_multicast(packet->grh + CX_GRH_DGID) : packet->dlid >= CX_FIRST_MLID;
 }
 
 static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *packet)
@@ -111,22 +122,25 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	completion->slid = packet->slid;
 	completion->source = (packet->has_grh ? CX_CQE_HAS_GRH : 0) | (u32)packet->sl << 24 |
 			     packet->source_qpn;
+	if (packet->roce)
+		cx_roce_describe(packet->roce, packet->sl >> 1, completion);
 	if (QPC(qp, ulp_stateless_offload_mode) &&
 	    cx_offload_verify(packet->payload, packet->length))
 		completion->checks = CX_CQE_CHECKSUMS_OK;
 	cx_receive_complete(qp, &receive, result);
-	cx_port_account(qp->object.dev, false, packet->dlid >= CX_FIRST_MLID, 1, packet->length);
+	cx_port_account(qp->object.dev, false, cx_datagram_is_multicast(packet), 1, packet->length);
 	return true;
 }
 
 /* Guess: the switch floods multicast, and each port filters by the MGID. */
-static void cx_datagram_flood(struct cx_fabric *fabric, const struct cx_datagram *packet)
+static void cx_datagram_flood(struct cx_dev *from, const struct cx_datagram *packet)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_dev *dev = cx_fabric_find(fabric, cx_port_lid(&fabric->dev[i]));
+		struct cx_dev *dev = &from->fabric->dev[i];
+		bool reached = packet->roce ? cx_roce_carries(from, dev, packet->length) : cx_is_running(dev);
 		struct cx_attachment *attachment;
 
-		for (u32 id = 0; dev && (attachment = cx_object_next(dev, CX_ATTACHMENT, &id));)
+		for (u32 id = 0; reached && (attachment = cx_object_next(dev, CX_ATTACHMENT, &id));)
 			if (attachment->qp != packet->skip &&
 			    !memcmp(attachment->gid, packet->grh + CX_GRH_DGID, CX_GID_SIZE))
 				cx_datagram_deliver(attachment->qp, packet);
@@ -135,13 +149,14 @@ static void cx_datagram_flood(struct cx_fabric *fabric, const struct cx_datagram
 
 static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *packet)
 {
-	struct cx_dev *dev = cx_fabric_find(from->fabric, packet->dlid);
+	bool multicast = cx_datagram_is_multicast(packet);
 	struct cx_qp *qp = NULL;
+	struct cx_dev *dev;
 
 	if (packet->slid != CX_SM_LID)
-		cx_port_account(from, true, packet->dlid >= CX_FIRST_MLID, 1, packet->length);
-	if (packet->dlid >= CX_FIRST_MLID && packet->has_grh && packet->dest_qpn == CX_ANY_QPN) {
-		cx_datagram_flood(from->fabric, packet);
+		cx_port_account(from, true, multicast, 1, packet->length);
+	if (multicast && packet->has_grh && packet->dest_qpn == CX_ANY_QPN) {
+		cx_datagram_flood(from, packet);
 		return;
 	}
 	if (packet->dlid == CX_SM_LID && packet->dest_qpn == 1 && packet->qkey == CX_GSI_QKEY) {
@@ -149,6 +164,10 @@ static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *pac
 		return;
 	}
 
+	if (packet->roce)
+		dev = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac, packet->length);
+	else
+		dev = cx_fabric_find(from->fabric, packet->dlid);
 	if (dev)
 		qp = packet->dest_qpn == 1 ? dev->gsi : cx_object_find(dev, CX_QP, packet->dest_qpn);
 	if (!cx_datagram_deliver(qp, packet)) {
@@ -157,13 +176,15 @@ static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *pac
 	}
 }
 
-static void cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagram *packet)
+/* Fails if the address vector names a RoCE address that the port does not have. */
+static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagram *packet)
 {
 	u32 global = cx_be32(av + CX_AV_GRH_GID_FL);
-	u32 qkey = cx_be32(av + CX_AV_QKEY);
+	u32 qkey = cx_be32(av + CX_AV_QKEY), index = global >> 20 & 0xff;
+	bool ethernet = cx_is_ethernet(qp->object.dev);
 
 	packet->slid = cx_port_lid(qp->object.dev);
-	packet->dlid = cx_be16(av + CX_AV_RLID);
+	packet->dlid = ethernet ? 0 : cx_be16(av + CX_AV_RLID);
 	packet->sl = av[CX_AV_SL] & 0xf;
 	packet->pkey = cx_port_pkey(QPC_PATH(qp, pkey_index));
 	packet->source_qpn = qp->type == CX_ST_QP1 ? 1 : qp->object.id;
@@ -172,14 +193,24 @@ static void cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_
 	packet->qkey = qkey & BIT(31) ? QPC(qp, q_key) : qkey;
 	packet->skip = QPC(qp, block_lb_mc) ? qp : NULL;
 
-	packet->has_grh = global & BIT(30);
+	packet->has_grh = ethernet || (global & BIT(30));
 	if (!packet->has_grh)
-		return;
+		return true;
 	cx_put32(packet->grh, 6u << 28 | (u32)av[CX_AV_TCLASS] << 20 | (global & 0xfffff));
 	packet->grh[6] = 0x1b;
 	packet->grh[7] = av[CX_AV_HOP_LIMIT];
-	cx_port_gid(qp->object.dev, global >> 20 & 0xff, packet->grh + CX_GRH_SGID);
 	memcpy(packet->grh + CX_GRH_DGID, av + CX_AV_RGID, CX_GID_SIZE);
+	if (!ethernet) {
+		cx_port_gid(qp->object.dev, index, packet->grh + CX_GRH_SGID);
+		return true;
+	}
+	packet->mac = av + CX_AV_RMAC;
+	packet->roce = cx_roce_source(qp->object.dev, index);
+	if (!packet->roce)
+		return cx_refuse(qp->object.dev, false, "QP %u: the port has no RoCE address %u",
+				 qp->object.id, index);
+	memcpy(packet->grh + CX_GRH_SGID, packet->roce, CX_GID_SIZE);
+	return true;
 }
 
 /* The GRH counts the transport headers, the padded payload and the CRC. */
@@ -201,7 +232,8 @@ enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
 		.solicited = wqe->flags & CX_WQE_SOLICITED,
 	};
 
-	cx_datagram_address(qp, wqe->av, &packet);
+	if (!cx_datagram_address(qp, wqe->av, &packet))
+		return CX_ERR_OPERATION;
 	if (wqe->opcode == CX_OP_LSO)
 		return cx_offload_segment(qp, wqe, &packet);
 

@@ -75,15 +75,19 @@ int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const stru
 	return CX_OK;
 }
 
-/* A piece of a queue that does not cross a multiple of 64 bytes. */
-u8 *cx_buffer_at(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u32 size)
+u64 cx_buffer_address(const struct cx_buffer *buffer, u64 offset)
 {
 	u64 at = buffer->offset + offset;
 
+	return buffer->pages[at >> buffer->page_shift] + (at & (BIT_ULL(buffer->page_shift) - 1));
+}
+
+/* A piece of a queue that does not cross a multiple of 64 bytes. */
+u8 *cx_buffer_at(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u32 size)
+{
 	if (offset >= buffer->size || size > buffer->size - offset)
 		return NULL;
-	return cx_dma(dev, buffer->pages[at >> buffer->page_shift] +
-			   (at & (BIT_ULL(buffer->page_shift) - 1)), size, true);
+	return cx_dma(dev, cx_buffer_address(buffer, offset), size, true);
 }
 
 bool cx_buffer_read(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u8 *to,

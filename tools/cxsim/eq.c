@@ -113,6 +113,7 @@ void cx_event_post(struct cx_object *about, enum cx_event event)
 		cx_put32(entry + CX_EQE_DATA, about->id);
 		entry[CX_EQE_SYNDROME] = 1;
 	} else {
+		entry[CX_EQE_QUEUE_TYPE] = about->type == CX_SQ ? 2 : about->type == CX_RQ;
 		cx_put32(entry + CX_EQE_NUMBER, about->id);
 	}
 	if (eq)

@@ -10,6 +10,7 @@ void cx_dev_reset(struct cx_dev *dev)
 	cx_objects_free(dev, false);
 	cx_sa_forget(dev);
 	cx_config_reset(dev);
+	cx_vport_reset(dev);
 	dev->state = CX_DISABLED;
 	dev->cmdq = 0;
 	memset(dev->delayed_until, 0, sizeof(dev->delayed_until));
@@ -31,6 +32,14 @@ struct cx_fabric *cx_fabric_create(FILE *log)
 		cx_dev_reset(&fabric->dev[i]);
 	}
 	return fabric;
+}
+
+/* Before any guest has seen the ports. */
+void cx_fabric_use_ethernet(struct cx_fabric *fabric)
+{
+	fabric->ethernet = true;
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		cx_dev_reset(&fabric->dev[i]);
 }
 
 void cx_fabric_destroy(struct cx_fabric *fabric)
@@ -57,13 +66,18 @@ bool cx_fabric_tick(struct cx_fabric *fabric)
 	return busy;
 }
 
+bool cx_is_running(const struct cx_dev *dev)
+{
+	return dev->state == CX_RUNNING && cx_is_bus_master(dev);
+}
+
 /* The port with that LID, if it can receive. */
 struct cx_dev *cx_fabric_find(struct cx_fabric *fabric, u32 lid)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
 		struct cx_dev *dev = &fabric->dev[i];
 
-		if (cx_port_lid(dev) == lid && dev->state == CX_RUNNING && cx_is_bus_master(dev))
+		if (cx_port_lid(dev) == lid && cx_is_running(dev))
 			return dev;
 	}
 	return NULL;

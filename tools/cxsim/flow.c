@@ -1,65 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Transmit flow tables. Their structure is checked, so that rules can be added
- * and removed, but no traffic is matched against them.
- */
-#include "cxsim.h"
+/* Flow tables, their groups and their entries. steer.c matches frames against them. */
+#include "ethernet.h"
 
-enum { CX_TABLE_NIC_TX = 1, CX_MISS_TO_TABLE = 1 };
-enum { CX_TO_TABLE = 1, CX_TO_TABLE_OF_TYPE = 0xa, CX_DEST_TABLE_TYPE_AT = 5 };
-
-struct cx_flow_table {
-	struct cx_object object;
-	u32 level, size;
-};
-
-struct cx_flow_group {
-	struct cx_object object;
-	struct cx_flow_table *table;
-	u32 first, last;
-};
-
-struct cx_flow_entry {
-	struct cx_object object;
-	struct cx_flow_group *group;
-	u32 index;
-};
+enum { CX_MISS_TO_TABLE = 1, CX_MATCH_SECTION = 64 };
+enum { CX_TO_TABLE = 1, CX_TO_TIR = 2, CX_TO_TABLE_OF_TYPE = 0xa, CX_DEST_TABLE_TYPE_AT = 5 };
+enum { CX_MAX_RULE_USES = 1 + BIT(CX_LOG_MAX_DESTINATIONS) + BIT(CX_LOG_MAX_RULE_COUNTERS) };
 
 /* All these commands have the table's type and number in the same place. */
+static u32 cx_flow_type(const struct cx_command *cmd)
+{
+	return IFC_GET(destroy_flow_table_in, cmd->in, table_type);
+}
+
 static int cx_flow_check_type(const struct cx_command *cmd)
 {
-	if (IFC_GET(destroy_flow_table_in, cmd->in, table_type) != CX_TABLE_NIC_TX ||
-	    IFC_GET(destroy_flow_table_in, cmd->in, other_vport))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only transmit flow tables are offered");
+	bool ethernet = cx_is_ethernet(cmd->dev);
+
+	if (IFC_GET(destroy_flow_table_in, cmd->in, other_vport) ||
+	    (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !ethernet)))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only %stransmit flow tables are offered",
+				 ethernet ? "receive and " : "");
 	return CX_OK;
+}
+
+static struct cx_flow_table *cx_flow_table_get(struct cx_dev *dev, u32 type, u32 id)
+{
+	struct cx_flow_table *table = cx_object_get(dev, CX_FLOW_TABLE, id);
+
+	if (!table || table->type == type)
+		return table;
+	cx_refuse(dev, 0, "flow table %u is of another type", id);
+	return NULL;
 }
 
 static struct cx_flow_table *cx_flow_table_named(const struct cx_command *cmd)
 {
 	if (cx_flow_check_type(cmd))
 		return NULL;
-	return cx_object_get(cmd->dev, CX_FLOW_TABLE,
-			     IFC_GET(destroy_flow_table_in, cmd->in, table_id));
+	return cx_flow_table_get(cmd->dev, cx_flow_type(cmd),
+				 IFC_GET(destroy_flow_table_in, cmd->in, table_id));
 }
 
 /* A packet may only go on to a table of a higher level. */
-static int cx_flow_check_next(const struct cx_flow_table *table, u32 id)
+static int cx_flow_find_next(const struct cx_flow_table *table, u32 id, struct cx_object **found)
 {
-	const struct cx_flow_table *next = cx_object_get(table->object.dev, CX_FLOW_TABLE, id);
+	struct cx_flow_table *next = cx_flow_table_get(table->object.dev, table->type, id);
 
 	if (!next)
 		return CX_BAD_RES;
 	if (next->level <= table->level)
 		return cx_refuse(table->object.dev, CX_BAD_PARAM,
 				 "flow table %u is not above level %u", id, table->level);
+	*found = &next->object;
 	return CX_OK;
 }
 
-static int cx_flow_check_miss(const struct cx_flow_table *table, const u8 *context)
+static int cx_flow_take_miss(struct cx_flow_table *table, const u8 *context)
 {
-	if (IFC_GET(flow_table_context, context, table_miss_action) != CX_MISS_TO_TABLE)
-		return CX_OK;
-	return cx_flow_check_next(table, IFC_GET(flow_table_context, context, table_miss_id));
+	u32 action = IFC_GET(flow_table_context, context, table_miss_action);
+	struct cx_object *next = NULL;
+	int status = CX_OK;
+
+	if (action > CX_MISS_TO_TABLE)
+		return cx_refuse(table->object.dev, CX_BAD_PARAM, "miss action %u is not offered", action);
+	if (action == CX_MISS_TO_TABLE)
+		status = cx_flow_find_next(table, IFC_GET(flow_table_context, context, table_miss_id), &next);
+	if (status)
+		return status;
+	return cx_object_use_only(&table->object, &next, !!next) ? CX_OK : CX_NO_RES;
 }
 
 static int cx_flow_table_init(void *object, struct cx_command *cmd)
@@ -72,9 +80,12 @@ static int cx_flow_table_init(void *object, struct cx_command *cmd)
 		return CX_BAD_PARAM;
 	if (log_size > CX_LOG_MAX_FT_SIZE)
 		return cx_refuse(cmd->dev, CX_LIMIT, "flow table of 2^%u entries", log_size);
+	if (IFC_GET(flow_table_context, context, sw_owner))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "software steering is not offered");
+	table->type = cx_flow_type(cmd);
 	table->size = 1u << log_size;
 	table->level = IFC_GET(flow_table_context, context, level);
-	return cx_flow_check_miss(table, context);
+	return cx_flow_take_miss(table, context);
 }
 
 int cx_cmd_create_flow_table(struct cx_command *cmd)
@@ -88,7 +99,7 @@ int cx_cmd_modify_flow_table(struct cx_command *cmd)
 
 	if (!table)
 		return CX_BAD_RES;
-	return cx_flow_check_miss(table, IFC_AT(modify_flow_table_in, cmd->in, flow_table_context));
+	return cx_flow_take_miss(table, IFC_AT(modify_flow_table_in, cmd->in, flow_table_context));
 }
 
 int cx_cmd_destroy_flow_table(struct cx_command *cmd)
@@ -101,9 +112,31 @@ int cx_cmd_destroy_flow_table(struct cx_command *cmd)
 /* An op_mod of 1 disconnects the root, and names no table. */
 int cx_cmd_set_flow_table_root(struct cx_command *cmd)
 {
-	if (cmd->op_mod == 1)
-		return cx_flow_check_type(cmd);
-	return cx_flow_table_named(cmd) ? CX_OK : CX_BAD_RES;
+	struct cx_flow_table *table = NULL;
+
+	if (cx_flow_check_type(cmd))
+		return CX_BAD_PARAM;
+	if (cmd->op_mod != 1) {
+		table = cx_flow_table_named(cmd);
+		if (!table)
+			return CX_BAD_RES;
+	}
+	cmd->dev->flow_root[cx_flow_type(cmd)] = table;
+	return CX_OK;
+}
+
+/* Each bit of the criteria turns on one section of the mask. */
+static void cx_flow_take_mask(struct cx_flow_group *group, const struct cx_command *cmd)
+{
+	const u8 *mask = IFC_AT(create_flow_group_in, cmd->in, match_criteria);
+	u32 criteria = IFC_GET(create_flow_group_in, cmd->in, match_criteria_enable);
+
+	for (u32 at = 0; at < sizeof(group->mask); at++) {
+		if (mask[at] && (criteria & BIT(at / CX_MATCH_SECTION))) {
+			group->mask[at] = mask[at];
+			group->mask_size = at + 1;
+		}
+	}
 }
 
 static int cx_flow_group_init(void *object, struct cx_command *cmd)
@@ -123,8 +156,9 @@ static int cx_flow_group_init(void *object, struct cx_command *cmd)
 		    group->first <= other->last)
 			return cx_refuse(cmd->dev, CX_BAD_PARAM, "flow group %u has those entries",
 					 other->object.id);
+	cx_flow_take_mask(group, cmd);
 	group->table = cx_object_use(&group->object, CX_FLOW_TABLE, table->object.id);
-	return CX_OK;
+	return group->table ? CX_OK : CX_NO_RES;
 }
 
 int cx_cmd_create_flow_group(struct cx_command *cmd)
@@ -150,78 +184,143 @@ int cx_cmd_destroy_flow_group(struct cx_command *cmd)
 					      CX_BAD_RES;
 }
 
-static struct cx_flow_entry *cx_flow_entry_find(struct cx_dev *dev,
-						const struct cx_flow_table *table, u32 index)
+/* The place in the table's list where the entry with this index is, or would be. */
+static struct cx_flow_entry **cx_flow_entry_place(struct cx_flow_table *table, u32 index)
 {
-	struct cx_flow_entry *entry;
+	struct cx_flow_entry **place = &table->entries;
 
-	for (u32 id = 0; (entry = cx_object_next(dev, CX_FLOW_ENTRY, &id));)
-		if (entry->group->table == table && entry->index == index)
-			return entry;
-	return NULL;
+	while (*place && (*place)->index < index)
+		place = &(*place)->next;
+	return place;
 }
 
-/* The second form names the table's type too. 6.1's mlx5_ifc.h has no name for it. */
-static bool cx_flow_leads_to_table(const u8 *destination)
+/* The second form of a table names its type too. 6.1's mlx5_ifc.h has no name for it. */
+static int cx_flow_find_destination(const struct cx_flow_table *table, const u8 *destination,
+				    struct cx_object **found)
 {
 	u32 type = IFC_GET(dest_format_struct, destination, destination_type);
+	u32 id = IFC_GET(dest_format_struct, destination, destination_id);
 
-	return type == CX_TO_TABLE ||
-	       (type == CX_TO_TABLE_OF_TYPE && destination[CX_DEST_TABLE_TYPE_AT] == CX_TABLE_NIC_TX);
+	if (type == CX_TO_TABLE ||
+	    (type == CX_TO_TABLE_OF_TYPE && destination[CX_DEST_TABLE_TYPE_AT] == table->type))
+		return cx_flow_find_next(table, id, found);
+	if (type != CX_TO_TIR || table->type != CX_TABLE_RX)
+		return cx_refuse(table->object.dev, CX_BAD_PARAM,
+				 "flow destination of type %#x is not offered in that table", type);
+	*found = cx_object_get(table->object.dev, CX_TIR, id);
+	return *found ? CX_OK : CX_BAD_RES;
 }
 
-static int cx_flow_check_action(const struct cx_command *cmd, const struct cx_flow_table *table)
+static bool cx_flow_action_is_offered(const struct cx_dev *dev, u32 action, u32 destinations, u32 counters)
+{
+	u32 fate = action & ~(u32)MLX5_FLOW_CONTEXT_ACTION_COUNT;
+
+	if (destinations > BIT(CX_LOG_MAX_DESTINATIONS) || counters > BIT(CX_LOG_MAX_RULE_COUNTERS) ||
+	    (fate != action) != (counters > 0) || (counters && !cx_is_ethernet(dev)))
+		return false;
+	if (destinations)
+		return fate == MLX5_FLOW_CONTEXT_ACTION_FWD_DEST;
+	return fate == MLX5_FLOW_CONTEXT_ACTION_ALLOW || fate == MLX5_FLOW_CONTEXT_ACTION_DROP;
+}
+
+/* Add the rule's destinations and counters to @uses. */
+static int cx_flow_find_uses(const struct cx_command *cmd, const struct cx_flow_table *table,
+			     struct cx_object **uses, u32 *count)
 {
 	const u8 *context = IFC_AT(set_fte_in, cmd->in, flow_context);
-	size_t list_at = IFC_OFFSET(set_fte_in, flow_context.destination);
-	u32 count = IFC_GET(flow_context, context, destination_list_size);
-	u32 action = IFC_GET(flow_context, context, action);
-	const u8 *destination = cmd->in + list_at;
+	u32 destinations = IFC_GET(flow_context, context, destination_list_size);
+	u32 counters = IFC_GET(flow_context, context, flow_counter_list_size);
+	u32 action = IFC_GET(flow_context, context, action), tables = 0;
+	const u8 *item = IFC_AT(flow_context, context, destination);
+	size_t item_size = IFC_SIZE(dest_format_struct);
 
-	if (!count && (action == MLX5_FLOW_CONTEXT_ACTION_ALLOW ||
-		       action == MLX5_FLOW_CONTEXT_ACTION_DROP))
-		return CX_OK;
-	if (action != MLX5_FLOW_CONTEXT_ACTION_FWD_DEST || count != 1 ||
-	    cmd->inlen < list_at + IFC_SIZE(dest_format_struct) || !cx_flow_leads_to_table(destination))
+	if (!cx_flow_action_is_offered(cmd->dev, action, destinations, counters) ||
+	    IFC_GET(flow_context, context, extended_destination) ||
+	    cmd->inlen < (size_t)(item - cmd->in) + (destinations + counters) * item_size)
 		return cx_refuse(cmd->dev, CX_BAD_PARAM,
-				 "flow action %#x with %u destinations is not offered", action, count);
-	return cx_flow_check_next(table, IFC_GET(dest_format_struct, destination, destination_id));
+				 "flow action %#x with %u destinations and %u counters is not offered",
+				 action, destinations, counters);
+	for (; destinations; destinations--, item += item_size) {
+		int status = cx_flow_find_destination(table, item, &uses[*count]);
+
+		if (status)
+			return status;
+		tables += uses[(*count)++]->type == CX_FLOW_TABLE;
+	}
+	if (tables > 1)
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "a rule may lead to only one table");
+	for (; counters; counters--, item += item_size) {
+		uses[*count] = cx_object_get(cmd->dev, CX_FLOW_COUNTER, cx_be32(item));
+		if (!uses[(*count)++])
+			return CX_BAD_RES;
+	}
+	return CX_OK;
+}
+
+static int cx_flow_check_value(const struct cx_flow_group *group, const u8 *value)
+{
+	for (u32 at = 0; at < sizeof(group->mask); at++)
+		if (value[at] & ~group->mask[at])
+			return cx_refuse(group->object.dev, CX_BAD_PARAM,
+					 "byte %u of a rule is outside the mask of flow group %u", at,
+					 group->object.id);
+	return CX_OK;
 }
 
 /* An op_mod of 1 changes an entry, and 0 adds one. */
 int cx_cmd_set_flow_entry(struct cx_command *cmd)
 {
-	u32 index = IFC_GET(set_fte_in, cmd->in, flow_index);
+	const u8 *value = IFC_AT(set_fte_in, cmd->in, flow_context.match_value);
+	u32 index = IFC_GET(set_fte_in, cmd->in, flow_index), count = 1;
+	struct cx_object *uses[CX_MAX_RULE_USES];
+	struct cx_flow_entry **place, *entry;
 	struct cx_flow_group *group;
-	struct cx_flow_entry *entry;
+	bool exists;
 	int status;
 
 	group = cx_flow_group_named(cmd, IFC_GET(set_fte_in, cmd->in, flow_context.group_id));
 	if (!group)
 		return CX_BAD_RES;
-	entry = cx_flow_entry_find(cmd->dev, group->table, index);
-	if (index < group->first || index > group->last || cmd->op_mod != !!entry)
+	place = cx_flow_entry_place(group->table, index);
+	exists = *place && (*place)->index == index;
+	if (index < group->first || index > group->last || cmd->op_mod != exists)
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "cannot %s flow entry %u",
 				 cmd->op_mod ? "change" : "add", index);
-	status = cx_flow_check_action(cmd, group->table);
-	if (status || entry)
+	uses[0] = &group->object;
+	status = cx_flow_check_value(group, value) ?: cx_flow_find_uses(cmd, group->table, uses, &count);
+	if (status)
 		return status;
 
-	entry = cx_object_create(cmd->dev, CX_FLOW_ENTRY, sizeof(*entry));
+	entry = exists ? *place : cx_object_create(cmd->dev, CX_FLOW_ENTRY, sizeof(*entry));
 	if (!entry)
 		return CX_NO_RES;
-	entry->index = index;
-	entry->group = cx_object_use(&entry->object, CX_FLOW_GROUP, group->object.id);
+	if (!cx_object_use_only(&entry->object, uses, count)) {
+		if (!exists)
+			cx_object_free(&entry->object);
+		return CX_NO_RES;
+	}
+	entry->action = IFC_GET(set_fte_in, cmd->in, flow_context.action);
+	entry->tag = IFC_GET(set_fte_in, cmd->in, flow_context.flow_tag);
+	if (!exists) {
+		memcpy(entry->value, value, sizeof(entry->value));
+		entry->index = index;
+		entry->group = group;
+		entry->next = *place;
+		*place = entry;
+	}
 	return CX_OK;
 }
 
 int cx_cmd_delete_flow_entry(struct cx_command *cmd)
 {
 	u32 index = IFC_GET(delete_fte_in, cmd->in, flow_index);
-	struct cx_flow_entry *entry = cx_flow_entry_find(cmd->dev, cx_flow_table_named(cmd), index);
+	struct cx_flow_table *table = cx_flow_table_named(cmd);
+	struct cx_flow_entry **place = table ? cx_flow_entry_place(table, index) : NULL;
+	struct cx_flow_entry *entry = place ? *place : NULL;
 
-	if (!entry)
+	if (!entry || entry->index != index)
 		return cx_refuse(cmd->dev, CX_BAD_RES, "there is no flow entry %u", index);
+	*place = entry->next;
 	cx_object_free(&entry->object);
 	return CX_OK;
 }

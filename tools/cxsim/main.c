@@ -20,6 +20,7 @@ struct cx_server {
 	const char *path[CX_SOCKETS];
 	int listener[CX_SOCKETS], client[CX_SOCKETS];
 	struct cx_link link[CX_MAX_PORTS];
+	const char *pcap;
 	bool has_served;
 	char line[512];
 	size_t line_length;
@@ -27,15 +28,18 @@ struct cx_server {
 
 static const char cx_usage[] =
 	"usage: cxsim [OPTION]... SOCKET [SOCKET]\n"
-	"Serve one or two connected InfiniBand ConnectX ports over vfio-user.\n"
+	"Serve one or two connected ConnectX ports over vfio-user.\n"
 	"\n"
+	"  --link ib|eth     InfiniBand (the default) or Ethernet\n"
+	"  --pcap FILE       write the Ethernet frames that cross the cable there\n"
 	"  --control SOCKET  take fault switches there, one to a line\n"
 	"  --fault SWITCH    start with this switch, such as 'fail-command command=CREATE_QP'\n"
 	"  --trace           log every command and descriptor\n"
 	"  --help            print this\n"
 	"\n"
 	"It logs to standard error, and ends when QEMU has left every port.\n"
-	"Exit status: 0, 1 if the driver leaked an object, 2 for wrong usage.\n";
+	"Exit status: 0, 1 if the driver leaked an object or the pcap file is cut short,\n"
+	"2 for wrong usage.\n";
 
 static sig_atomic_t cx_stopping;
 
@@ -164,32 +168,63 @@ static void cx_server_run(struct cx_server *server)
 	}
 }
 
-/* Returns -1 to go on, or else the exit status. */
-static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
+static const struct option cx_options[] = {
+	{ "link", required_argument, NULL, 'l' },
+	{ "pcap", required_argument, NULL, 'p' },
+	{ "control", required_argument, NULL, 'c' },
+	{ "fault", required_argument, NULL, 'f' },
+	{ "trace", no_argument, NULL, 't' },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+/* A second pass over the options, once the link is known. */
+static bool cx_faults_parse(struct cx_server *server, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "control", required_argument, NULL, 'c' },
-		{ "fault", required_argument, NULL, 'f' },
-		{ "trace", no_argument, NULL, 't' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	char reply[4096];
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option == 'c') {
+	optind = 0;
+	while ((option = getopt_long(argc, argv, "h", cx_options, NULL)) != -1) {
+		if (option == 'f' && !cx_control_run(server->fabric, optarg, reply, sizeof(reply))) {
+			fprintf(stderr, "cxsim: --fault: %s\n", reply);
+			return false;
+		}
+	}
+	return true;
+}
+
+/* Returns -1 to go on, or else the exit status. */
+static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
+{
+	const char *link = "ib";
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", cx_options, NULL)) != -1) {
+		if (option == 'l') {
+			link = optarg;
+		} else if (option == 'p') {
+			server->pcap = optarg;
+		} else if (option == 'c') {
 			server->path[CX_CONTROL] = optarg;
 		} else if (option == 't') {
 			server->fabric->trace = true;
 		} else if (option != 'f') {
 			fputs(cx_usage, option == 'h' ? stdout : stderr);
 			return option == 'h' ? 0 : 2;
-		} else if (!cx_control_run(server->fabric, optarg, reply, sizeof(reply))) {
-			fprintf(stderr, "cxsim: --fault: %s\n", reply);
-			return 2;
 		}
 	}
+	if (!strcmp(link, "eth")) {
+		cx_fabric_use_ethernet(server->fabric);
+	} else if (strcmp(link, "ib") != 0) {
+		fprintf(stderr, "cxsim: --link takes ib or eth, not '%s'.\n", link);
+		return 2;
+	} else if (server->pcap) {
+		fputs("cxsim: only Ethernet ports have frames for --pcap. Give --link eth.\n", stderr);
+		return 2;
+	}
+	if (!cx_faults_parse(server, argc, argv))
+		return 2;
 	if (optind == argc || argc - optind > CX_MAX_PORTS) {
 		fputs(cx_usage, stderr);
 		return 2;
@@ -197,6 +232,18 @@ static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 	for (int i = optind; i < argc; i++)
 		server->path[i - optind] = argv[i];
 	return -1;
+}
+
+static bool cx_pcap_open(struct cx_server *server)
+{
+	FILE *file = fopen(server->pcap, "we");
+
+	if (file && cx_pcap_start(server->fabric, file))
+		return true;
+	fprintf(stderr, "cxsim: cannot write %s: %s. Choose another file.\n", server->pcap, strerror(errno));
+	if (file)
+		fclose(file);
+	return false;
 }
 
 int main(int argc, char **argv)
@@ -222,10 +269,15 @@ int main(int argc, char **argv)
 		if (wanted && server.listener[i] < 0)
 			status = 2;
 	}
+	/* Last, so that wrong usage leaves an older file whole. */
+	if (status < 0 && server.pcap && !cx_pcap_open(&server))
+		status = 2;
 	if (status < 0) {
 		cx_server_run(&server);
-		status = server.fabric->counter[CX_N_LEAKED] ? 1 : 0;
+		status = server.fabric->counter[CX_N_LEAKED] || server.fabric->pcap_failed;
 	}
+	if (server.fabric->pcap)
+		fclose(server.fabric->pcap);
 
 	for (int i = 0; i < CX_SOCKETS; i++) {
 		if (server.client[i] >= 0)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The objects that commands create: their numbers, users and memory. */
-#include <assert.h>
 #include <stdlib.h>
 
 #include "cxsim.h"
@@ -25,6 +24,17 @@ static const struct {
 	[CX_FLOW_TABLE]	= { "flow table", 1, CX_MAX_OBJECTS },
 	[CX_FLOW_GROUP]	= { "flow group", 1, CX_MAX_OBJECTS },
 	[CX_FLOW_ENTRY]	= { "flow entry", 1, CX_MAX_OBJECTS },
+	[CX_FLOW_COUNTER] = { "flow counter", 1, CX_MAX_OBJECTS },
+	[CX_QUEUE_COUNTER] = { "queue counter", 1, CX_QUEUE_COUNTERS },
+	[CX_TRANSPORT_DOMAIN] = { "transport domain", 1, CX_MAX_OBJECTS },
+	[CX_TIS]	= { "TIS", 1, CX_MAX_OBJECTS },
+	/* A doorbell or completion gives only a number, so no QP may have these. */
+	[CX_SQ]		= { "SQ", CX_MAX_OBJECTS, 2 * CX_MAX_OBJECTS },
+	[CX_RQ]		= { "RQ", 2 * CX_MAX_OBJECTS, 3 * CX_MAX_OBJECTS },
+	[CX_RQT]	= { "RQT", 1, CX_MAX_OBJECTS },
+	[CX_TIR]	= { "TIR", 1, CX_MAX_OBJECTS },
+	[CX_UCTX]	= { "user context", 1, CX_MAX_OBJECTS },
+	[CX_UMEM]	= { "umem", 1, CX_MAX_OBJECTS },
 };
 
 const char *cx_type_name(enum cx_type type)
@@ -52,7 +62,7 @@ static bool cx_object_number(struct cx_dev *dev, enum cx_type type, u32 *id)
 	}
 	for (u32 tries = 0; tries < range; tries++) {
 		*id = first + dev->next_id[type]++ % range;
-		if (!dev->table[type][*id])
+		if (!dev->table[type][*id % CX_MAX_OBJECTS])
 			return true;
 	}
 	return cx_refuse(dev, false, "no %s number is free", cx_type_name(type));
@@ -68,8 +78,9 @@ void *cx_object_create(struct cx_dev *dev, enum cx_type type, size_t size)
 	object = calloc(1, size);
 	if (!object)
 		return NULL;
-	*object = (struct cx_object){ .dev = dev, .type = type, .id = id, .size = size };
+	*object = (struct cx_object){ .dev = dev, .type = type, .id = id, .uid = dev->uid, .size = size };
 	dev->memory += size;
+	id %= CX_MAX_OBJECTS;
 	dev->table[type][id] = object;
 	if (id >= dev->end_id[type])
 		dev->end_id[type] = id + 1;
@@ -78,16 +89,25 @@ void *cx_object_create(struct cx_dev *dev, enum cx_type type, size_t size)
 
 void *cx_object_find(struct cx_dev *dev, enum cx_type type, u32 id)
 {
-	return id < CX_MAX_OBJECTS ? dev->table[type][id] : NULL;
+	struct cx_object *object = dev->table[type][id % CX_MAX_OBJECTS];
+
+	return object && object->id == id ? object : NULL;
 }
 
 /* For a number that the guest had no business getting wrong. */
 void *cx_object_get(struct cx_dev *dev, enum cx_type type, u32 id)
 {
-	void *object = cx_object_find(dev, type, id);
+	struct cx_object *object = cx_object_find(dev, type, id);
 
-	if (!object)
+	if (!object) {
 		cx_refuse(dev, 0, "there is no %s %u", cx_type_name(type), id);
+		return NULL;
+	}
+	/* Guess: a user context may name what the kernel made, but not what another did. */
+	if (dev->uid && object->uid && object->uid != dev->uid) {
+		cx_refuse(dev, 0, "%s %u is another user context's", cx_type_name(type), id);
+		return NULL;
+	}
 	return object;
 }
 
@@ -103,31 +123,59 @@ void *cx_object_next(struct cx_dev *dev, enum cx_type type, u32 *id)
 	return NULL;
 }
 
+/* The list never shrinks, so that what replaces a use cannot fail. */
+static bool cx_uses_reserve(struct cx_object *user, u32 count)
+{
+	size_t more = (count - user->use_room) * sizeof(struct cx_object *);
+	struct cx_object **uses;
+
+	if (count <= user->use_room)
+		return true;
+	uses = cx_memory_allows(user->dev, more) ? reallocarray(user->uses, count, sizeof(struct cx_object *)) :
+						   NULL;
+	if (!uses)
+		return false;
+	user->uses = uses;
+	user->use_room = count;
+	user->size += more;
+	user->dev->memory += more;
+	return true;
+}
+
 /* Look up an object, and keep it from being destroyed while @user lives. */
 void *cx_object_use(struct cx_object *user, enum cx_type type, u32 id)
 {
 	struct cx_object *used = cx_object_get(user->dev, type, id);
-	size_t slot = 0;
 
-	if (!used)
+	if (!used || !cx_uses_reserve(user, user->use_count + 1))
 		return NULL;
-	while (user->uses[slot]) {
-		slot++;
-		assert(slot < CX_COUNT(user->uses));
-	}
-	user->uses[slot] = used;
+	user->uses[user->use_count++] = used;
 	used->users++;
 	return used;
 }
 
+/* Use these, in this order, and no others. On failure, nothing has changed. */
+bool cx_object_use_only(struct cx_object *user, struct cx_object * const *used, u32 count)
+{
+	if (!cx_uses_reserve(user, count))
+		return false;
+	while (user->use_count)
+		user->uses[--user->use_count]->users--;
+	for (; user->use_count < count; user->use_count++) {
+		user->uses[user->use_count] = used[user->use_count];
+		used[user->use_count]->users++;
+	}
+	return true;
+}
+
 void cx_object_unuse(struct cx_object *user, enum cx_type type, u32 id)
 {
-	for (size_t slot = 0; slot < CX_COUNT(user->uses); slot++) {
-		struct cx_object *used = user->uses[slot];
+	for (u32 i = 0; i < user->use_count; i++) {
+		struct cx_object *used = user->uses[i];
 
-		if (used && used->type == type && used->id == id) {
+		if (used->type == type && used->id == id) {
 			used->users--;
-			user->uses[slot] = NULL;
+			user->uses[i] = user->uses[--user->use_count];
 			return;
 		}
 	}
@@ -156,13 +204,16 @@ void cx_object_free(struct cx_object *object)
 {
 	struct cx_dev *dev = object->dev;
 
-	if (object->type == CX_QP)
+	if (object->type == CX_QP || object->type == CX_SQ || object->type == CX_RQ)
 		cx_qp_forget((struct cx_qp *)object);
-	for (size_t slot = 0; slot < CX_COUNT(object->uses); slot++)
-		if (object->uses[slot])
-			object->uses[slot]->users--;
-	dev->table[object->type][object->id] = NULL;
+	/* Guess: the driver destroys the last table while it is still the root. */
+	for (int type = 0; type < CX_TABLE_TYPES; type++)
+		if ((const void *)dev->flow_root[type] == object)
+			dev->flow_root[type] = NULL;
+	cx_object_use_only(object, NULL, 0);
+	dev->table[object->type][object->id % CX_MAX_OBJECTS] = NULL;
 	dev->memory -= object->size + object->extra_size;
+	free(object->uses);
 	free(object->extra);
 	free(object);
 }
@@ -172,7 +223,9 @@ void cx_objects_free(struct cx_dev *dev, bool report)
 {
 	struct cx_object *object;
 
-	/* An object uses only those of earlier types. */
+	for (int type = 0; type < CX_TYPES; type++)
+		for (u32 id = 0; (object = cx_object_next(dev, type, &id));)
+			cx_object_use_only(object, NULL, 0);
 	for (int type = CX_TYPES - 1; type >= 0; type--) {
 		for (u32 id = 0; (object = cx_object_next(dev, type, &id));) {
 			if (report) {

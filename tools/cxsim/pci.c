@@ -9,11 +9,13 @@ enum {
 	/* A ConnectX-5 virtual function: the driver asks less of one. */
 	CX_DEVICE_ID	= 0x1018,
 	CX_CLASS_IB	= 0x0207,
+	CX_CLASS_ETH	= 0x0200,
 	CX_CAP_EXPRESS	= 0x60,
 	CX_CAP_MSIX	= 0x9c,
 
 	/* 32 slots of 64 bytes, as two logarithms. */
 	CX_CMDQ_SHAPE	= 0x56,
+	CX_NIC_DISABLED	= 1 << 8,
 	CX_CMDIF_REV	= 5,
 };
 
@@ -29,7 +31,7 @@ void cx_config_reset(struct cx_dev *dev)
 	cx_config_set(dev, PCI_VENDOR_ID, 2, CX_VENDOR_ID);
 	cx_config_set(dev, PCI_DEVICE_ID, 2, CX_DEVICE_ID);
 	cx_config_set(dev, PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
-	cx_config_set(dev, PCI_CLASS_DEVICE, 2, CX_CLASS_IB);
+	cx_config_set(dev, PCI_CLASS_DEVICE, 2, cx_is_ethernet(dev) ? CX_CLASS_ETH : CX_CLASS_IB);
 	cx_config_set(dev, PCI_BASE_ADDRESS_0, 4,
 		      PCI_BASE_ADDRESS_MEM_TYPE_64 | PCI_BASE_ADDRESS_MEM_PREFETCH);
 	cx_config_set(dev, PCI_SUBSYSTEM_VENDOR_ID, 2, CX_VENDOR_ID);
@@ -37,6 +39,7 @@ void cx_config_reset(struct cx_dev *dev)
 
 	cx_config_set(dev, CX_CAP_EXPRESS, 2, PCI_CAP_ID_EXP | CX_CAP_MSIX << 8);
 	cx_config_set(dev, CX_CAP_EXPRESS + PCI_EXP_FLAGS, 2, 2 | PCI_EXP_TYPE_ENDPOINT << 4);
+	cx_config_set(dev, CX_CAP_EXPRESS + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_FLR);
 
 	cx_config_set(dev, CX_CAP_MSIX, 2, PCI_CAP_ID_MSIX);
 	cx_config_set(dev, CX_CAP_MSIX + PCI_MSIX_FLAGS, 2, CX_VECTORS - 1);
@@ -73,7 +76,12 @@ bool cx_config_access(struct cx_dev *dev, u64 offset, u8 *data, u32 size, bool w
 
 		if (!write)
 			data[i] = dev->faults.vanished ? 0xff : *byte;
-		else if (!dev->faults.vanished)
+		else if (dev->faults.vanished)
+			break;
+		else if (offset + i == CX_CAP_EXPRESS + PCI_EXP_DEVCTL + 1 &&
+			 (data[i] & PCI_EXP_DEVCTL_BCR_FLR >> 8))
+			cx_dev_reset(dev);
+		else
 			*byte = (*byte & ~mask) | (data[i] & mask);
 	}
 	return true;
@@ -94,7 +102,12 @@ static u32 cx_register_read(struct cx_dev *dev, u32 offset)
 	case CX_REG_CMDQ_HIGH:
 		return dev->cmdq_high;
 	case CX_REG_CMDQ_LOW:
-		return (u32)dev->cmdq | CX_CMDQ_SHAPE;
+		/* This is how a driver learns of a reset that it did not ask for. */
+		return (u32)dev->cmdq | CX_CMDQ_SHAPE | (dev->cmdq ? 0 : CX_NIC_DISABLED);
+	case CX_REG_CLOCK_HIGH:
+		return (u32)(dev->fabric->now * CX_CLOCK_MHZ >> 32);
+	case CX_REG_CLOCK_LOW:
+		return (u32)(dev->fabric->now * CX_CLOCK_MHZ);
 	case CX_REG_HEALTH_COUNTER:
 		return ++dev->health % CX_24_BITS;
 	default:

@@ -7,16 +7,8 @@
 #define CX_FIRST_GUID		0x0200c50000000001ULL
 
 enum {
-	CX_REG_PMTU		= 0x5003,
-	CX_REG_PTYS		= 0x5004,
-	CX_REG_PPCNT		= 0x5008,
-	CX_REG_PVLC		= 0x500f,
-	CX_REG_NODE_DESC	= 0x6001,
-
 	CX_PORT_ACTIVE		= 4,
 	CX_PORT_LINK_UP		= 5,
-	CX_WIDTH_4X		= 1 << 2,
-	CX_SPEED_EDR		= 1 << 5,
 	/* IsSM, and the bits with which ULPs announce their services. */
 	CX_SETTABLE_CAPS	= 1 << 1 | 0xf << 16 | 1 << 20,
 };
@@ -26,7 +18,7 @@ u16 cx_port_lid(const struct cx_dev *dev)
 	return (u16)(CX_SM_LID + 1 + dev->index);
 }
 
-static u64 cx_port_guid(const struct cx_dev *dev)
+u64 cx_port_guid(const struct cx_dev *dev)
 {
 	return CX_FIRST_GUID + dev->index;
 }
@@ -152,75 +144,9 @@ int cx_cmd_query_vport_counter(struct cx_command *cmd)
 		  IFC_OFFSET(query_vport_counter_out, transmitted_ib_multicast) },
 	};
 
-	for (int sent = 0; sent < 2; sent++) {
-		for (int multicast = 0; multicast < 2; multicast++) {
-			u8 *counter = cmd->out + at[sent][multicast];
-
-			cx_put64(counter, cmd->dev->traffic[sent][multicast].packets);
-			cx_put64(counter + 8, cmd->dev->traffic[sent][multicast].octets);
-		}
-	}
+	for (int sent = 0; sent < 2; sent++)
+		for (int multicast = 0; multicast < 2; multicast++)
+			cx_traffic_put(cmd->out + at[sent][multicast], &cmd->dev->traffic[sent][multicast]);
+	cx_vport_counters_put(cmd->dev, cmd->out);
 	return cx_vport_check(cmd);
-}
-
-static size_t cx_register_size(u32 id)
-{
-	switch (id) {
-	case CX_REG_PMTU:
-		return IFC_SIZE(pmtu_reg);
-	case CX_REG_PTYS:
-		return IFC_OFFSET(ptys_reg, ib_proto_oper) + 2;
-	case CX_REG_PPCNT:
-		return IFC_SIZE(ppcnt_reg);
-	case CX_REG_PVLC:
-		return IFC_SIZE(pvlc_reg);
-	case CX_REG_NODE_DESC:
-		return 64;
-	default:
-		return 0;
-	}
-}
-
-static void cx_register_fill(struct cx_dev *dev, u32 id, u8 *data)
-{
-	switch (id) {
-	case CX_REG_PMTU:
-		IFC_SET(pmtu_reg, data, max_mtu, CX_MTU);
-		IFC_SET(pmtu_reg, data, admin_mtu, CX_MTU);
-		IFC_SET(pmtu_reg, data, oper_mtu, CX_MTU);
-		break;
-	case CX_REG_PTYS:
-		IFC_SET(ptys_reg, data, ib_link_width_oper, CX_WIDTH_4X);
-		IFC_SET(ptys_reg, data, ib_proto_oper, CX_SPEED_EDR);
-		break;
-	case CX_REG_PVLC:
-		IFC_SET(pvlc_reg, data, vl_hw_cap, 1);
-		IFC_SET(pvlc_reg, data, vl_operational, 1);
-		break;
-	case CX_REG_NODE_DESC:
-		memcpy(data, dev->description, sizeof(dev->description));
-		break;
-	default:
-		/* PPCNT counts link errors, and this link has none. */
-		break;
-	}
-}
-
-int cx_cmd_access_reg(struct cx_command *cmd)
-{
-	bool write = cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE;
-	u32 id = IFC_GET(access_register_in, cmd->in, register_id);
-	size_t header = IFC_SIZE(access_register_in);
-	size_t size = cx_register_size(id);
-	struct cx_dev *dev = cmd->dev;
-
-	if (!size || (write && id != CX_REG_NODE_DESC))
-		return cx_refuse(dev, CX_BAD_PARAM, "cannot %s register %#x",
-				 write ? "write" : "read", id);
-	if (cmd->inlen < header + size || cmd->outlen < header + size)
-		return cx_refuse(dev, CX_BAD_INPUT_LEN, "register %#x has %zu bytes", id, size);
-	if (write)
-		memcpy(dev->description, cmd->in + header, size);
-	cx_register_fill(dev, id, cmd->out + header);
-	return CX_OK;
 }

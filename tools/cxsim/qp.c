@@ -17,7 +17,7 @@ static int cx_qp_check_kind(const struct cx_qp *qp)
 		return cx_refuse(dev, CX_BAD_RES_STATE, "the port already has a QP1");
 	if (QPC(qp, wq_signature) || QPC(qp, offload_type) || QPC(qp, cd_master) ||
 	    QPC(qp, cd_slave_send) || QPC(qp, cd_slave_receive) ||
-	    QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD))
+	    QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(dev)))
 		return cx_refuse(dev, CX_BAD_PARAM, "the QP asks for a feature that is not offered");
 	if (QPC(qp, rq_type) != CX_RQ_OWN && QPC(qp, rq_type) != CX_RQ_SHARED &&
 	    QPC(qp, rq_type) != CX_RQ_NONE)
@@ -53,7 +53,7 @@ static bool cx_qp_link(struct cx_qp *qp)
 static int cx_qp_init(void *object, struct cx_command *cmd)
 {
 	struct cx_qp *qp = object;
-	u64 size;
+	struct cx_queue_place place;
 	int status;
 
 	memcpy(qp->context, IFC_AT(create_qp_in, cmd->in, qpc), sizeof(qp->context));
@@ -69,14 +69,24 @@ static int cx_qp_init(void *object, struct cx_command *cmd)
 		qp->sq_blocks = 1u << QPC(qp, log_sq_size);
 	qp->sq_offset = qp->rq_entries * CX_WQE_UNIT << QPC(qp, log_rq_stride);
 	qp->record = IFC_GET64(qpc, qp->context, dbr_addr);
-	size = qp->sq_offset + (u64)qp->sq_blocks * CX_WQE_BLOCK;
+	place = (struct cx_queue_place){
+		.size = qp->sq_offset + (u64)qp->sq_blocks * CX_WQE_BLOCK,
+		.pas_at = IFC_OFFSET(create_qp_in, pas),
+		.log_page_size = QPC(qp, log_page_size),
+		.page_offset = QPC(qp, page_offset),
+		.in_umem = IFC_GET(create_qp_in, cmd->in, wq_umem_valid),
+		.umem = cx_be32(IFC_AT(create_qp_in, cmd->in, wq_umem_valid) - 4),
+		.umem_offset = cx_be64(IFC_AT(create_qp_in, cmd->in, wq_umem_valid) - 12),
+	};
 
 	if (!cx_qp_link(qp))
 		return CX_BAD_RES;
-	if (size && cx_record_check(cmd->dev, qp->record))
-		return CX_BAD_PARAM;
-	status = cx_buffer_init(&qp->object, &qp->buffer, cmd, IFC_OFFSET(create_qp_in, pas),
-				QPC(qp, log_page_size), QPC(qp, page_offset), size);
+	/* The last word of the context names the record's umem. */
+	if (place.size)
+		status = cx_record_take(&qp->object, &qp->record, QPC(qp, dbr_umem_valid),
+					cx_be32(qp->context + sizeof(qp->context) - 4));
+	if (!status)
+		status = cx_queue_init(&qp->object, &qp->buffer, cmd, &place);
 	if (!status && qp->type == CX_ST_QP1)
 		cmd->dev->gsi = qp;
 	return status;
@@ -115,19 +125,33 @@ void cx_qp_wait(struct cx_qp *qp)
 	qp->object.dev->waiting = qp;
 }
 
-/* The QP is about to be freed. */
-void cx_qp_forget(struct cx_qp *qp)
+static void cx_qp_unwait(struct cx_qp *qp)
 {
-	struct cx_dev *dev = qp->object.dev;
-
-	if (dev->gsi == qp)
-		dev->gsi = NULL;
-	for (struct cx_qp **link = &dev->waiting; *link; link = &(*link)->next_waiting) {
+	for (struct cx_qp **link = &qp->object.dev->waiting; *link; link = &(*link)->next_waiting) {
 		if (*link == qp) {
 			*link = qp->next_waiting;
 			break;
 		}
 	}
+	qp->waiting = false;
+}
+
+/* The QP is about to be freed. */
+void cx_qp_forget(struct cx_qp *qp)
+{
+	if (qp->object.dev->gsi == qp)
+		qp->object.dev->gsi = NULL;
+	cx_qp_unwait(qp);
+}
+
+/* What a completion has beside the QP's number: its user's index, or else its SRQ. */
+u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq)
+{
+	u32 index = srq && srq->cq ? srq->user_index : QPC(qp, user_index);
+
+	if (cx_is_ethernet(qp->object.dev) && index != CX_24_BITS)
+		return index;
+	return srq ? srq->object.id : 0;
 }
 
 /* The flush comes later: the caller may be in the middle of this QP's descriptor. */
@@ -141,12 +165,12 @@ void cx_qp_fail(struct cx_qp *qp)
 		cx_event_post(&qp->object, CX_EVENT_LAST_WQE);
 }
 
-static void cx_qp_poll(struct cx_qp *qp)
+void cx_qp_poll(struct cx_qp *qp)
 {
 	if (qp->state >= CX_QP_RTS)
 		cx_sq_run(qp);
 	/* Posting a receive rings no doorbell, so a failed QP is watched for good. */
-	if (qp->state == CX_QP_ERR && qp->rq_entries) {
+	if (qp->state == CX_QP_ERR && qp->rq_entries && !qp->keeps_receives) {
 		cx_rq_flush(qp);
 		cx_qp_wait(qp);
 	}
@@ -249,7 +273,8 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 			return CX_BAD_RES;
 		cx_object_unuse(&qp->object, CX_PD, QPC(qp, pd));
 		TAKE(pd);
-		cx_object_use(&qp->object, CX_PD, QPC(qp, pd));
+		if (!cx_object_use(&qp->object, CX_PD, QPC(qp, pd)))
+			return CX_NO_RES;
 	}
 	if (transition->take)
 		transition->take(qp, from);
@@ -259,8 +284,9 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 	return CX_OK;
 }
 
-static void cx_qp_reset(struct cx_qp *qp)
+void cx_qp_reset(struct cx_qp *qp)
 {
+	cx_qp_unwait(qp);
 	qp->state = CX_QP_RST;
 	qp->sq_head = 0;
 	qp->sq_completed = 0;

@@ -46,7 +46,7 @@ static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, struct c
 	if (!posted)
 		return CX_AGAIN;
 	receive->completion.index = srq->head;
-	receive->completion.srqn = srq->object.id;
+	receive->completion.srqn = cx_qp_handle(qp, srq);
 	if (srq->cq)
 		receive->cq = srq->cq;
 	srq->consumed++;
@@ -65,10 +65,17 @@ static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, struct c
 				  &receive->space);
 }
 
-static void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive)
+u32 cx_rq_posted(struct cx_qp *qp)
+{
+	return cx_ring_posted(qp, qp->record, qp->rq_head, qp->rq_entries);
+}
+
+void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive)
 {
 	receive->cq = qp->recv_cq;
-	receive->completion = (struct cx_completion){ .qpn = qp->object.id, .index = qp->rq_head };
+	receive->completion = (struct cx_completion){
+		.qpn = qp->object.id, .srqn = cx_qp_handle(qp, NULL), .index = qp->rq_head
+	};
 	cx_sgl_init(&receive->space);
 }
 
@@ -85,7 +92,7 @@ enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_r
 	cx_receive_init(qp, receive);
 	if (srq)
 		return cx_srq_take(qp, srq, receive);
-	if (!qp->rq_entries || !cx_ring_posted(qp, qp->record, qp->rq_head, qp->rq_entries))
+	if (!qp->rq_entries || !cx_rq_posted(qp))
 		return CX_AGAIN;
 
 	slot = qp->rq_head++ & (qp->rq_entries - 1);
@@ -108,7 +115,7 @@ void cx_rq_flush(struct cx_qp *qp)
 {
 	struct cx_receive receive;
 
-	for (u32 left = cx_ring_posted(qp, qp->record, qp->rq_head, qp->rq_entries); left; left--) {
+	for (u32 left = cx_rq_posted(qp); left; left--) {
 		cx_receive_init(qp, &receive);
 		qp->rq_head++;
 		cx_count(qp->object.dev, CX_N_FLUSHED);

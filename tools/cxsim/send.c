@@ -6,7 +6,7 @@ static bool cx_sq_withholds(const struct cx_qp *qp)
 {
 	const struct cx_faults *faults = &qp->object.dev->faults;
 
-	return faults->withhold && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
+	return faults->withhold && !qp->only_umr && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
 }
 
 static bool cx_sq_read_block(struct cx_qp *qp, u32 index, u8 *to)
@@ -59,6 +59,8 @@ static enum cx_result cx_sq_execute(struct cx_qp *qp, struct cx_wqe *wqe)
 	}
 	if (wqe->opcode == CX_OP_UMR)
 		return cx_umr_run(qp, wqe);
+	if (qp->type == CX_ST_ETHERNET)
+		return cx_ethernet_send(qp, wqe);
 	return wqe->av ? cx_datagram_run(qp, wqe) : cx_connected_run(qp, wqe);
 }
 
@@ -69,6 +71,7 @@ static void cx_sq_complete(struct cx_qp *qp, const struct cx_wqe *wqe, enum cx_r
 		.kind = result ? CX_CQE_REQ_ERR : CX_CQE_REQ,
 		.result = result,
 		.qpn = qp->object.id,
+		.srqn = cx_qp_handle(qp, NULL),
 		.opcode = wqe->opcode,
 		.index = wqe->index,
 		.bytes = (u32)wqe->data.length,
@@ -165,7 +168,7 @@ void cx_sq_run(struct cx_qp *qp)
 
 void cx_sq_ring(struct cx_dev *dev, u32 uar, u32 qpn)
 {
-	struct cx_qp *qp = cx_object_get(dev, CX_QP, qpn);
+	struct cx_qp *qp = cx_object_find(dev, CX_SQ, qpn) ?: cx_object_get(dev, CX_QP, qpn);
 
 	if (!qp)
 		return;

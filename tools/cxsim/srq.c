@@ -41,6 +41,7 @@ static int cx_srq_init_xrc(void *object, struct cx_command *cmd)
 	srq->log_size = IFC_GET(xrc_srqc, context, log_xrc_srq_size);
 	srq->log_stride = IFC_GET(xrc_srqc, context, log_rq_stride) + 4;
 	srq->pd = IFC_GET(xrc_srqc, context, pd);
+	srq->user_index = IFC_GET(xrc_srqc, context, user_index);
 	srq->xrcd = IFC_GET(xrc_srqc, context, xrcd);
 	srq->record = IFC_GET64(xrc_srqc, context, db_record_addr_h);
 	srq->cq = cx_object_use(&srq->object, CX_CQ, IFC_GET(xrc_srqc, context, cqn));

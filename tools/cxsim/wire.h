@@ -26,6 +26,8 @@ enum {
 	CX_REG_CMDQ_HIGH	= 0x10,
 	CX_REG_CMDQ_LOW		= 0x14,
 	CX_REG_CMD_DOORBELL	= 0x18,
+	CX_REG_CLOCK_HIGH	= 0x1000,
+	CX_REG_CLOCK_LOW	= 0x1004,
 	CX_REG_HEALTH_COUNTER	= 0x1010,
 	CX_MSIX_TABLE		= 0x4000,
 	CX_MSIX_PBA		= 0x5000,
@@ -63,6 +65,7 @@ enum cx_event {
 	CX_EVENT_ESTABLISHED	= 0x02,
 	CX_EVENT_CQ_ERROR	= 0x04,
 	CX_EVENT_QP_FATAL	= 0x05,
+	CX_EVENT_PORT_CHANGE	= 0x09,
 	CX_EVENT_COMMAND	= 0x0a,
 	CX_EVENT_QP_REQUEST	= 0x10,
 	CX_EVENT_QP_ACCESS	= 0x11,
@@ -77,18 +80,27 @@ enum {
 	CX_EQE_TYPE		= 1,
 	CX_EQE_DATA		= 0x20,
 	CX_EQE_SYNDROME		= 0x2b,
+	CX_EQE_QUEUE_TYPE	= 0x34,
 	CX_EQE_NUMBER		= 0x38,
 
+	CX_CQE_WQE_ID		= 2,
+	CX_CQE_HASH		= 12,
+	CX_CQE_HASH_TYPE	= 16,
+	CX_CQE_SUM		= 20,
 	CX_CQE_SLID		= 22,
 	CX_CQE_FLAGS_RQPN	= 24,
 	CX_CQE_CHECKS		= 28,
+	CX_CQE_HEADERS		= 29,
+	CX_CQE_TAG		= 30,
 	CX_CQE_SRQN		= 32,
 	CX_CQE_IMMEDIATE	= 36,
 	CX_CQE_BYTE_CNT		= 44,
+	CX_CQE_TIMESTAMP	= 48,
 	CX_CQE_SYNDROME		= 55,
 	CX_CQE_OPCODE_QPN	= 56,
 	CX_CQE_WQE_COUNTER	= 60,
 	CX_CQE_CHECKSUMS_OK	= 0x06,
+	CX_CQE_HAD_TAG		= 0x01,
 };
 
 enum cx_cqe_kind {
@@ -130,6 +142,7 @@ enum cx_opcode {
 	CX_OP_ATOMIC_CS		= 0x11,
 	CX_OP_ATOMIC_FA		= 0x12,
 	CX_OP_UMR		= 0x25,
+	CX_OP_MULTI_SEND	= 0x29,
 };
 
 /* Send descriptors are made of 16-byte units and fill 64-byte blocks. */
@@ -143,6 +156,7 @@ enum {
 	CX_AV_DQPN		= 8,
 	CX_AV_SL		= 12,
 	CX_AV_RLID		= 14,
+	CX_AV_RMAC		= 20,
 	CX_AV_TCLASS		= 26,
 	CX_AV_HOP_LIMIT		= 27,
 	CX_AV_GRH_GID_FL	= 28,
@@ -155,6 +169,9 @@ enum {
 	CX_ETH_HEADER		= 14,
 	CX_ETH_L3_CSUM		= 0x40,
 	CX_ETH_L4_CSUM		= 0x80,
+	/* In place of the header's size. */
+	CX_ETH_INSERT_TAG	= 0x8000,
+	CX_ETH_SERVICE_TAG	= 0x0001,
 
 	CX_UMR_FLAGS		= 0,
 	CX_UMR_OCTOWORDS	= 4,
@@ -189,10 +206,14 @@ enum {
 #define CX_INLINE_DATA		0x80000000u
 #define CX_END_OF_LIST_KEY	0x100
 #define CX_ANY_QPN		0xffffff
+#define CX_SHARED_UID		0xffff
 #define CX_24_BITS		0xffffff
 
 enum { CX_QP_RST, CX_QP_INIT, CX_QP_RTR, CX_QP_RTS, CX_QP_SQER, CX_QP_ERR = 6 };
 enum { CX_ST_RC, CX_ST_UC, CX_ST_UD, CX_ST_XRC, CX_ST_QP0 = 7, CX_ST_QP1, CX_ST_UMR = 12 };
+/* Not the card's: the type that the model gives to an SQ or RQ. */
+enum { CX_ST_ETHERNET = CX_ST_UMR + 1 };
+enum cx_table_type { CX_TABLE_RX, CX_TABLE_TX, CX_TABLE_TYPES };
 enum { CX_RQ_OWN, CX_RQ_SHARED, CX_RQ_NONE = 3 };
 
 /* Which optional fields a QP transition sets. */
@@ -207,6 +228,8 @@ enum {
 
 enum {
 	CX_GID_SIZE		= 16,
+	CX_GRH_SGID		= 8,
+	CX_GRH_DGID		= 24,
 	CX_GRH_SIZE		= 40,
 	CX_MAD_SIZE		= 256,
 	CX_FIRST_MLID		= 0xc000,

@@ -5,6 +5,7 @@
 #define CONNECTED	(BIT(CX_ST_RC) | BIT(CX_ST_UC) | BIT(CX_ST_XRC))
 #define RELIABLE	(BIT(CX_ST_RC) | BIT(CX_ST_XRC))
 #define DATAGRAM	(BIT(CX_ST_UD) | BIT(CX_ST_QP1))
+#define ETHERNET	BIT(CX_ST_ETHERNET)
 
 enum { CX_HAS_ADDRESS = 1, CX_HAS_OPERANDS = 2, CX_FETCHES = 4 };
 
@@ -12,18 +13,19 @@ static const struct cx_operation {
 	const char *name;
 	u32 qp_types;
 	u32 shape;
-} cx_operations[CX_OP_UMR + 1] = {
-	[CX_OP_NOP]		= { "NOP", CONNECTED | DATAGRAM | BIT(CX_ST_UMR), 0 },
-	[CX_OP_SEND]		= { "SEND", CONNECTED | DATAGRAM, 0 },
+} cx_operations[CX_OP_MULTI_SEND + 1] = {
+	[CX_OP_NOP]		= { "NOP", CONNECTED | DATAGRAM | ETHERNET | BIT(CX_ST_UMR), 0 },
+	[CX_OP_SEND]		= { "SEND", CONNECTED | DATAGRAM | ETHERNET, 0 },
 	[CX_OP_SEND_IMM]	= { "SEND_IMM", CONNECTED | DATAGRAM, 0 },
 	[CX_OP_SEND_INVAL]	= { "SEND_INVAL", RELIABLE, 0 },
-	[CX_OP_LSO]		= { "LSO", BIT(CX_ST_UD), 0 },
+	[CX_OP_LSO]		= { "LSO", BIT(CX_ST_UD) | ETHERNET, 0 },
 	[CX_OP_WRITE]		= { "WRITE", CONNECTED, CX_HAS_ADDRESS },
 	[CX_OP_WRITE_IMM]	= { "WRITE_IMM", CONNECTED, CX_HAS_ADDRESS },
 	[CX_OP_READ]		= { "READ", RELIABLE, CX_HAS_ADDRESS | CX_FETCHES },
 	[CX_OP_ATOMIC_CS]	= { "ATOMIC_CS", RELIABLE, CX_HAS_ADDRESS | CX_HAS_OPERANDS | CX_FETCHES },
 	[CX_OP_ATOMIC_FA]	= { "ATOMIC_FA", RELIABLE, CX_HAS_ADDRESS | CX_HAS_OPERANDS | CX_FETCHES },
-	[CX_OP_UMR]		= { "UMR", CONNECTED | BIT(CX_ST_UMR), 0 },
+	[CX_OP_UMR]		= { "UMR", CONNECTED | ETHERNET | BIT(CX_ST_UMR), 0 },
+	[CX_OP_MULTI_SEND]	= { "MULTI_SEND", ETHERNET, 0 },
 };
 
 static const struct cx_operation *cx_operation_find(u8 opcode)
@@ -86,24 +88,37 @@ static enum cx_result cx_wqe_parse_umr(struct cx_qp *qp, struct cx_wqe *wqe)
 	return CX_DONE;
 }
 
+static const char *cx_wqe_parse_eth(struct cx_wqe *wqe)
+{
+	if (wqe->parsed == wqe->size)
+		return "it has no Ethernet segment";
+	wqe->header_size = cx_be16(wqe->raw + wqe->parsed + CX_ETH_HEADER_SIZE);
+	if (wqe->header_size & CX_ETH_INSERT_TAG)
+		wqe->header_size = 0;
+	wqe->eth = cx_wqe_take(wqe, CX_ETH_HEADER + wqe->header_size);
+	if (!wqe->eth)
+		return "its inline header is cut off";
+	if (wqe->opcode == CX_OP_MULTI_SEND && wqe->header_size)
+		return "several frames cannot share an inline header";
+	return NULL;
+}
+
 /* With offloads, every send has padding and then an Ethernet segment. */
 static const char *cx_wqe_parse_datagram(const struct cx_qp *qp, struct cx_wqe *wqe)
 {
+	const char *flaw;
+
 	wqe->av = cx_wqe_take(wqe, CX_AV_SIZE);
 	if (!wqe->av || !(wqe->av[CX_AV_DQPN] & 0x80))
 		return "it has no full address vector";
 	if (!QPC(qp, ulp_stateless_offload_mode))
 		return wqe->opcode == CX_OP_LSO ? "the QP has no offloads" : NULL;
 
-	if (!cx_wqe_take(wqe, CX_WQE_UNIT) || wqe->parsed == wqe->size)
-		return "it has no Ethernet segment";
-	wqe->header_size = cx_be16(wqe->raw + wqe->parsed + CX_ETH_HEADER_SIZE);
-	wqe->eth = cx_wqe_take(wqe, CX_ETH_HEADER + wqe->header_size);
-	if (!wqe->eth)
-		return "its inline header is cut off";
-	if ((wqe->opcode == CX_OP_LSO) != (wqe->header_size > 0))
+	cx_wqe_take(wqe, CX_WQE_UNIT);
+	flaw = cx_wqe_parse_eth(wqe);
+	if (!flaw && (wqe->opcode == CX_OP_LSO) != (wqe->header_size > 0))
 		return "an inline header goes with LSO, and only with it";
-	return NULL;
+	return flaw;
 }
 
 static const char *cx_wqe_parse_connected(struct cx_wqe *wqe, u32 shape)
@@ -152,8 +167,12 @@ enum cx_result cx_wqe_parse(struct cx_qp *qp, struct cx_wqe *wqe)
 	if (wqe->opcode == CX_OP_UMR)
 		return cx_wqe_parse_umr(qp, wqe);
 
-	flaw = BIT(qp->type) & DATAGRAM ? cx_wqe_parse_datagram(qp, wqe) :
-					  cx_wqe_parse_connected(wqe, operation->shape);
+	if (qp->type == CX_ST_ETHERNET)
+		flaw = cx_wqe_parse_eth(wqe);
+	else if (BIT(qp->type) & DATAGRAM)
+		flaw = cx_wqe_parse_datagram(qp, wqe);
+	else
+		flaw = cx_wqe_parse_connected(wqe, operation->shape);
 	if (flaw)
 		return cx_wqe_malformed(qp, wqe, flaw);
 	return cx_wqe_parse_data(qp, wqe, operation->shape & CX_FETCHES);

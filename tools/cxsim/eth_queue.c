@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ethernet's send and receive queues: their creation and their states. */
+#include "ethernet.h"
+
+enum { CX_WQ_CYCLIC = 1, CX_WQ_LINKED_STRIDING, CX_WQ_CYCLIC_STRIDING };
+enum { CX_WQ_RESET, CX_WQ_READY, CX_WQ_ERROR = 3 };
+enum { CX_LOG_BASE_STRIDES = 9, CX_LOG_BASE_STRIDE_SIZE = 6, CX_LOG_STRIDING_DESCRIPTOR = 5 };
+
+#define WQ(field)	IFC_GET(wq, wq, field)
+#define SQC(field)	IFC_GET(sqc, sq->context, field)
+#define RQC(field)	IFC_GET(rqc, rq->context, field)
+
+/* The part that both kinds have. The queue's pages follow @wq_at in the command. */
+static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_at, u32 user_index)
+{
+	const u8 *wq = cmd->in + wq_at;
+	struct cx_queue_place place = {
+		.size = BIT_ULL(WQ(log_wq_sz) + WQ(log_wq_stride)),
+		.pas_at = wq_at + IFC_OFFSET(wq, pas),
+		.log_page_size = WQ(log_wq_pg_sz),
+		.page_offset = WQ(page_offset),
+		.in_umem = WQ(wq_umem_valid),
+		.umem = WQ(wq_umem_id),
+		.umem_offset = IFC_GET64(wq, wq, wq_umem_offset),
+	};
+
+	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE || WQ(wq_signature) || WQ(cd_slave) || WQ(two_byte_shift_en))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the queue's size or a feature is not offered");
+	qp->type = CX_ST_ETHERNET;
+	qp->record = IFC_GET64(wq, wq, dbr_addr);
+	IFC_SET(qpc, qp->context, pd, WQ(pd));
+	IFC_SET(qpc, qp->context, uar_page, WQ(uar_page));
+	IFC_SET(qpc, qp->context, user_index, user_index);
+	/* The driver names no PD for the RQ that only drops: it never has a receive. */
+	if (WQ(pd) && !cx_object_use(&qp->object, CX_PD, WQ(pd)))
+		return CX_BAD_RES;
+	return cx_record_take(&qp->object, &qp->record, WQ(dbr_umem_valid), WQ(dbr_umem_id)) ?:
+	       cx_queue_init(&qp->object, &qp->buffer, cmd, &place);
+}
+
+static int cx_sq_init(void *object, struct cx_command *cmd)
+{
+	const u8 *wq = IFC_AT(create_sq_in, cmd->in, ctx.wq);
+	struct cx_sq *sq = object;
+	struct cx_qp *qp = &sq->qp;
+
+	memcpy(sq->context, IFC_AT(create_sq_in, cmd->in, ctx), sizeof(sq->context));
+	if (SQC(state) != CX_WQ_RESET || !SQC(flush_in_error_en) || SQC(hairpin) || SQC(cd_master) ||
+	    SQC(allow_swp) || SQC(tis_lst_sz) > 1 || SQC(packet_pacing_rate_limit_index) ||
+	    WQ(wq_type) != CX_WQ_CYCLIC || BIT(WQ(log_wq_stride)) != CX_WQE_BLOCK)
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the SQ asks for a feature that is not offered");
+	qp->sq_blocks = 1u << WQ(log_wq_sz);
+	qp->send_cq = cx_object_use(&qp->object, CX_CQ, SQC(cqn));
+	if (!qp->send_cq || !cx_object_get(cmd->dev, CX_UAR, WQ(uar_page)))
+		return CX_BAD_RES;
+	if (SQC(tis_lst_sz)) {
+		sq->tis = cx_object_use(&qp->object, CX_TIS, SQC(tis_num_0));
+		if (!sq->tis)
+			return CX_BAD_RES;
+	}
+	qp->only_umr = !sq->tis;
+	return cx_wq_init(qp, cmd, IFC_OFFSET(create_sq_in, ctx.wq), SQC(user_index));
+}
+
+int cx_cmd_create_sq(struct cx_command *cmd)
+{
+	return cx_cmd_create(cmd, sizeof(struct cx_sq), cx_sq_init);
+}
+
+static bool cx_rq_take_shape(struct cx_rq *rq, const u8 *wq)
+{
+	/* The number of strides is a signed step from its base. */
+	u32 log_strides = (WQ(log_wqe_num_of_strides) ^ 8) - 8 + CX_LOG_BASE_STRIDES;
+
+	if (WQ(log_wq_stride) < 4 || BIT(WQ(log_wq_stride)) > CX_MAX_RECEIVE_SIZE)
+		return false;
+	IFC_SET(qpc, rq->qp.context, log_rq_stride, WQ(log_wq_stride) - 4);
+	if (WQ(wq_type) == CX_WQ_CYCLIC)
+		return true;
+	rq->strides = 1u << log_strides;
+	rq->log_stride_size = WQ(log_wqe_stride_size) + CX_LOG_BASE_STRIDE_SIZE;
+	rq->linked = WQ(wq_type) == CX_WQ_LINKED_STRIDING;
+	return (rq->linked || WQ(wq_type) == CX_WQ_CYCLIC_STRIDING) && log_strides >= 3 &&
+	       WQ(log_wq_stride) == CX_LOG_STRIDING_DESCRIPTOR;
+}
+
+static int cx_rq_check_counter(struct cx_dev *dev, const u8 *context)
+{
+	u32 id = IFC_GET(rqc, context, counter_set_id);
+
+	return !id || cx_object_get(dev, CX_QUEUE_COUNTER, id) ? CX_OK : CX_BAD_RES;
+}
+
+static int cx_rq_init(void *object, struct cx_command *cmd)
+{
+	const u8 *wq = IFC_AT(create_rq_in, cmd->in, ctx.wq);
+	struct cx_rq *rq = object;
+	struct cx_qp *qp = &rq->qp;
+
+	memcpy(rq->context, IFC_AT(create_rq_in, cmd->in, ctx), sizeof(rq->context));
+	if (RQC(state) != CX_WQ_RESET || RQC(mem_rq_type) || RQC(hairpin) || RQC(scatter_fcs) ||
+	    RQC(delay_drop_en) || !cx_rq_take_shape(rq, wq))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the RQ asks for a feature that is not offered");
+	qp->rq_entries = 1u << WQ(log_wq_sz);
+	qp->keeps_receives = !RQC(flush_in_error_en);
+	qp->recv_cq = cx_object_use(&qp->object, CX_CQ, RQC(cqn));
+	if (!qp->recv_cq || cx_rq_check_counter(cmd->dev, rq->context))
+		return CX_BAD_RES;
+	return cx_wq_init(qp, cmd, IFC_OFFSET(create_rq_in, ctx.wq), RQC(user_index));
+}
+
+int cx_cmd_create_rq(struct cx_command *cmd)
+{
+	return cx_cmd_create(cmd, sizeof(struct cx_rq), cx_rq_init);
+}
+
+static u32 cx_wq_state(const struct cx_qp *qp)
+{
+	if (qp->state == CX_QP_RST)
+		return CX_WQ_RESET;
+	return qp->state == CX_QP_RTS ? CX_WQ_READY : CX_WQ_ERROR;
+}
+
+static int cx_wq_advance(struct cx_qp *qp, u32 from, u32 to)
+{
+	const char *name = cx_type_name(qp->object.type);
+	struct cx_dev *dev = qp->object.dev;
+
+	if (from != cx_wq_state(qp))
+		return cx_refuse(dev, CX_BAD_RES_STATE, "%s %u is in state %u, not %u", name,
+				 qp->object.id, cx_wq_state(qp), from);
+	if (to == CX_WQ_RESET) {
+		cx_qp_reset(qp);
+	} else if (to == CX_WQ_ERROR) {
+		cx_qp_fail(qp);
+		cx_qp_poll(qp);
+	} else if (to == CX_WQ_READY && from != CX_WQ_ERROR) {
+		qp->state = CX_QP_RTS;
+	} else {
+		return cx_refuse(dev, CX_BAD_PARAM, "%s %u cannot go from state %u to %u", name,
+				 qp->object.id, from, to);
+	}
+	return CX_OK;
+}
+
+int cx_cmd_modify_sq(struct cx_command *cmd)
+{
+	struct cx_sq *sq = cx_object_get(cmd->dev, CX_SQ, cx_command_id(cmd));
+
+	if (!sq)
+		return CX_BAD_RES;
+	if (IFC_GET64(modify_sq_in, cmd->in, modify_bitmask))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only an SQ's state can be changed");
+	return cx_wq_advance(&sq->qp, IFC_GET(modify_sq_in, cmd->in, sq_state),
+			     IFC_GET(modify_sq_in, cmd->in, ctx.state));
+}
+
+int cx_cmd_modify_rq(struct cx_command *cmd)
+{
+	const u64 strip = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_VSD;
+	const u64 counter = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_RQ_COUNTER_SET_ID;
+	struct cx_rq *rq = cx_object_get(cmd->dev, CX_RQ, cx_command_id(cmd));
+	u64 mask = IFC_GET64(modify_rq_in, cmd->in, modify_bitmask);
+	const u8 *from = IFC_AT(modify_rq_in, cmd->in, ctx);
+	int status;
+
+	if (!rq || ((mask & counter) && cx_rq_check_counter(cmd->dev, from)))
+		return CX_BAD_RES;
+	if (mask & ~(strip | counter))
+		return cx_refuse(cmd->dev, CX_BAD_PARAM, "RQ fields %#llx cannot be changed", mask);
+	status = cx_wq_advance(&rq->qp, IFC_GET(modify_rq_in, cmd->in, rq_state), IFC_GET(rqc, from, state));
+	if (status)
+		return status;
+	if (mask & strip)
+		IFC_COPY(rqc, rq->context, from, vsd);
+	if (mask & counter)
+		IFC_COPY(rqc, rq->context, from, counter_set_id);
+	if (rq->qp.state == CX_QP_RST) {
+		rq->next_slot = 0;
+		rq->next_stride = 0;
+	}
+	return CX_OK;
+}
+
+int cx_cmd_query_sq(struct cx_command *cmd)
+{
+	struct cx_sq *sq = cx_object_get(cmd->dev, CX_SQ, cx_command_id(cmd));
+
+	if (!sq)
+		return CX_BAD_RES;
+	IFC_SET(sqc, sq->context, state, cx_wq_state(&sq->qp));
+	IFC_SET(sqc, sq->context, wq.hw_counter, sq->qp.sq_head);
+	memcpy(IFC_AT(query_sq_out, cmd->out, sq_context), sq->context, sizeof(sq->context));
+	return CX_OK;
+}
+
+int cx_cmd_query_rq(struct cx_command *cmd)
+{
+	struct cx_rq *rq = cx_object_get(cmd->dev, CX_RQ, cx_command_id(cmd));
+
+	if (!rq)
+		return CX_BAD_RES;
+	IFC_SET(rqc, rq->context, state, cx_wq_state(&rq->qp));
+	IFC_SET(rqc, rq->context, wq.hw_counter, rq->qp.rq_head);
+	memcpy(IFC_AT(query_rq_out, cmd->out, rq_context), rq->context, sizeof(rq->context));
+	return CX_OK;
+}

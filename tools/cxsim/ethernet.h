@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What only an Ethernet port has: its queues, their steering and its frames. */
+#ifndef CX_ETHERNET_H
+#define CX_ETHERNET_H
+
+#include "cxsim.h"
+
+enum {
+	CX_MIN_FRAME		= ETH_ZLEN,
+	CX_TAG_AT		= 2 * ETH_ALEN,
+	CX_TAG_SIZE		= 4,
+	CX_LOG_MAX_RQT_SIZE	= 11,
+	CX_LOG_MAX_DESTINATIONS	= 6,
+	CX_LOG_MAX_RULE_COUNTERS = 1,
+	CX_LOG_MAX_COUNTER_QUERY = 8,
+	CX_LOG_MAX_VLANS	= 11,
+};
+
+/* A parsed frame, without its CRC. */
+struct cx_frame {
+	u8 *bytes;
+	u32 length;
+	u16 ethertype;
+	u32 tags;
+	struct { u16 type, control; } tag[2];
+	struct cx_inet inet;
+	/* The queue that sent it, while it is still inside that port. */
+	const struct cx_sq *sender;
+};
+
+/* To the card, a send or receive queue is one half of a QP. */
+struct cx_sq {
+	struct cx_qp qp;
+	u8 context[IFC_SIZE(sqc)];
+	const struct cx_tis *tis;	/* none on a queue that is only for UMRs */
+};
+
+struct cx_rq {
+	struct cx_qp qp;
+	u8 context[IFC_SIZE(rqc)];
+	/* For a striding queue: the descriptor in use, and how much of it is used. */
+	u32 strides, log_stride_size, next_stride;
+	u16 slot, next_slot;
+	bool linked;
+	u8 buffer[CX_WQE_UNIT];
+};
+
+struct cx_tis {
+	struct cx_object object;
+	u8 context[IFC_SIZE(tisc)];
+};
+
+/* Its entries are the RQs that it uses. */
+struct cx_rqt {
+	struct cx_object object;
+	u32 max_size;
+};
+
+struct cx_tir {
+	struct cx_object object;
+	u8 context[IFC_SIZE(tirc)];
+	struct cx_object *target;	/* an RQ or an RQT */
+};
+
+/* A queue counter or a flow counter. */
+struct cx_tally {
+	struct cx_object object;
+	struct cx_traffic traffic;
+};
+
+/* What steering has found out about a frame. */
+struct cx_steered {
+	u32 flow_tag, hash;
+	u8 hash_type;
+};
+
+/* It uses the table that a miss leads to, if there is one. */
+struct cx_flow_table {
+	struct cx_object object;
+	u32 type, level, size;
+	struct cx_flow_entry *entries;	/* by index, which is their priority */
+};
+
+struct cx_flow_group {
+	struct cx_object object;
+	struct cx_flow_table *table;
+	u32 first, last;
+	u8 mask[IFC_SIZE(fte_match_param)];
+	u32 mask_size;			/* the rest is zero */
+};
+
+/* It uses its group, its destinations and its counters. */
+struct cx_flow_entry {
+	struct cx_object object;
+	struct cx_flow_group *group;
+	struct cx_flow_entry *next;
+	u32 index, action, tag;
+	u8 value[IFC_SIZE(fte_match_param)];
+};
+
+/* cable.c, pcap.c */
+void cx_frame_parse(struct cx_frame *frame);
+enum cx_cast cx_frame_cast(const struct cx_frame *frame);
+void cx_frame_transmit(struct cx_dev *dev, struct cx_frame *frame);
+void cx_pcap_write(struct cx_dev *dev, const struct cx_frame *frame);
+
+/* steer.c */
+bool cx_steer(struct cx_dev *dev, enum cx_table_type type, const struct cx_frame *frame);
+
+/* tir.c, rss.c */
+void cx_tir_receive(const struct cx_tir *tir, const struct cx_frame *frame, u32 flow_tag);
+void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct cx_steered *steered);
+
+/* eth_recv.c */
+void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered);
+
+/* vport.c */
+bool cx_vport_has_address(const struct cx_dev *dev, const u8 *mac);
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The port's registers, which ACCESS_REG reads and writes. */
+#include "ethernet.h"
+
+enum {
+	CX_REG_PMTU		= 0x5003,
+	CX_REG_PTYS		= 0x5004,
+	CX_REG_PAOS		= 0x5006,
+	CX_REG_PFCC		= 0x5007,
+	CX_REG_PPCNT		= 0x5008,
+	CX_REG_PVLC		= 0x500f,
+	CX_REG_PDDR		= 0x5031,
+	CX_REG_NODE_DESC	= 0x6001,
+
+	CX_WIDTH_4X		= 1 << 2,
+	CX_SPEED_EDR		= 1 << 5,
+	CX_100GBASE_CR4		= 1 << 20,
+	CX_CONNECTOR_COPPER	= 7,
+	CX_STATUS_UP		= 1,
+	CX_STATUS_DOWN		= 2,
+};
+
+enum { CX_GROUP_802_3, CX_GROUP_2863, CX_GROUP_2819, CX_GROUP_PHYSICAL = 0x12 };
+
+static void cx_pmtu_read(const struct cx_dev *dev, u8 *data)
+{
+	bool ethernet = cx_is_ethernet(dev);
+
+	IFC_SET(pmtu_reg, data, max_mtu, ethernet ? CX_MAX_FRAME : CX_MTU);
+	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? dev->ethernet.mtu : CX_MTU);
+	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? dev->ethernet.mtu : CX_MTU);
+}
+
+static bool cx_pmtu_write(struct cx_dev *dev, const u8 *data)
+{
+	u32 mtu = IFC_GET(pmtu_reg, data, admin_mtu);
+
+	if (!cx_is_ethernet(dev) || mtu < CX_MIN_FRAME + ETH_FCS_LEN || mtu > CX_MAX_FRAME)
+		return false;
+	dev->ethernet.mtu = mtu;
+	return true;
+}
+
+static void cx_ptys_read(const struct cx_dev *dev, u8 *data)
+{
+	u32 running = dev->fabric->link_down ? 0 : CX_100GBASE_CR4;
+
+	if (!cx_is_ethernet(dev)) {
+		IFC_SET(ptys_reg, data, ib_link_width_oper, CX_WIDTH_4X);
+		IFC_SET(ptys_reg, data, ib_proto_oper, CX_SPEED_EDR);
+		return;
+	}
+	IFC_SET(ptys_reg, data, eth_proto_capability, CX_100GBASE_CR4);
+	IFC_SET(ptys_reg, data, eth_proto_admin, CX_100GBASE_CR4);
+	IFC_SET(ptys_reg, data, eth_proto_oper, running);
+	IFC_SET(ptys_reg, data, eth_proto_lp_advertise, running);
+	IFC_SET(ptys_reg, data, connector_type, CX_CONNECTOR_COPPER);
+}
+
+/* There is one speed to choose from. */
+static bool cx_ptys_write(struct cx_dev *dev, const u8 *data)
+{
+	return cx_is_ethernet(dev) && IFC_GET(ptys_reg, data, eth_proto_admin) == CX_100GBASE_CR4;
+}
+
+static void cx_paos_read(const struct cx_dev *dev, u8 *data)
+{
+	IFC_SET(paos_reg, data, admin_status, dev->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
+	IFC_SET(paos_reg, data, oper_status, dev->fabric->link_down ? CX_STATUS_DOWN : CX_STATUS_UP);
+}
+
+/* Guess: the function owns its port, as a physical one does. */
+static bool cx_paos_write(struct cx_dev *dev, const u8 *data)
+{
+	u32 status = IFC_GET(paos_reg, data, admin_status);
+
+	if (!IFC_GET(paos_reg, data, ase) || (status != CX_STATUS_UP && status != CX_STATUS_DOWN))
+		return false;
+	dev->ethernet.off = status == CX_STATUS_DOWN;
+	cx_cable_update(dev->fabric);
+	return true;
+}
+
+/* The port neither sends pause frames nor heeds them. */
+static bool cx_pfcc_write(struct cx_dev *dev __attribute__((unused)), const u8 *data)
+{
+	return !IFC_GET(pfcc_reg, data, pptx) && !IFC_GET(pfcc_reg, data, pprx) &&
+	       !IFC_GET(pfcc_reg, data, pfctx) && !IFC_GET(pfcc_reg, data, pfcrx);
+}
+
+static struct cx_traffic cx_frames_total(const struct cx_ethernet *port, bool sent)
+{
+	struct cx_traffic total = {};
+
+	for (int cast = 0; cast < CX_CASTS; cast++) {
+		total.packets += port->frames[sent][cast].packets;
+		total.octets += port->frames[sent][cast].octets;
+	}
+	return total;
+}
+
+#define PUT(group, field, value) \
+	IFC_SET64(eth_##group##_cntrs_grp_data_layout, set, field##_high, value)
+
+static void cx_ppcnt_read(const struct cx_dev *dev, u8 *data)
+{
+	const struct cx_ethernet *port = &dev->ethernet;
+	struct cx_traffic in = cx_frames_total(port, false), out = cx_frames_total(port, true);
+	u8 *set = IFC_AT(ppcnt_reg, data, counter_set);
+
+	/* The other groups count link errors, and this link has none. */
+	switch (IFC_GET(ppcnt_reg, data, grp)) {
+	case CX_GROUP_802_3:
+		PUT(802_3, a_frames_transmitted_ok, out.packets);
+		PUT(802_3, a_frames_received_ok, in.packets);
+		PUT(802_3, a_octets_transmitted_ok, out.octets);
+		PUT(802_3, a_octets_received_ok, in.octets);
+		PUT(802_3, a_multicast_frames_xmitted_ok, port->frames[true][CX_MULTICAST].packets);
+		PUT(802_3, a_broadcast_frames_xmitted_ok, port->frames[true][CX_BROADCAST].packets);
+		PUT(802_3, a_multicast_frames_received_ok, port->frames[false][CX_MULTICAST].packets);
+		PUT(802_3, a_broadcast_frames_received_ok, port->frames[false][CX_BROADCAST].packets);
+		PUT(802_3, a_frame_too_long_errors, port->too_long[false].packets);
+		break;
+	case CX_GROUP_2863:
+		PUT(2863, if_in_octets, in.octets);
+		PUT(2863, if_out_octets, out.octets);
+		PUT(2863, if_out_errors, port->too_long[true].packets);
+		break;
+	case CX_GROUP_2819:
+		PUT(2819, ether_stats_oversize_pkts, port->too_long[false].packets);
+		set = IFC_AT(eth_2819_cntrs_grp_data_layout, set, ether_stats_pkts64octets_high);
+		for (size_t i = 0; i < CX_FRAME_SIZES; i++)
+			cx_put64(set + 8 * i, port->received_sizes[i]);
+		break;
+	case CX_GROUP_PHYSICAL:
+		IFC_SET(phys_layer_cntrs, set, link_down_events, port->link_downs);
+		break;
+	default:
+		break;
+	}
+}
+
+static void cx_pvlc_read(const struct cx_dev *dev __attribute__((unused)), u8 *data)
+{
+	IFC_SET(pvlc_reg, data, vl_hw_cap, 1);
+	IFC_SET(pvlc_reg, data, vl_operational, 1);
+}
+
+static void cx_description_read(const struct cx_dev *dev, u8 *data)
+{
+	memcpy(data, dev->description, sizeof(dev->description));
+}
+
+static bool cx_description_write(struct cx_dev *dev, const u8 *data)
+{
+	memcpy(dev->description, data, sizeof(dev->description));
+	return true;
+}
+
+/* A register starts with the words that select what is read, and the answer keeps those. */
+static const struct cx_register {
+	u32 id, links;
+	size_t size, selector;
+	void (*read)(const struct cx_dev *dev, u8 *data);
+	bool (*write)(struct cx_dev *dev, const u8 *data);
+} cx_registers[] = {
+	{ CX_REG_PMTU, CX_ON_BOTH, IFC_SIZE(pmtu_reg), 4, cx_pmtu_read, cx_pmtu_write },
+	{ CX_REG_PTYS, CX_ON_BOTH, IFC_SIZE(ptys_reg), 4, cx_ptys_read, cx_ptys_write },
+	{ CX_REG_PPCNT, CX_ON_BOTH, IFC_SIZE(ppcnt_reg), 8, cx_ppcnt_read, NULL },
+	{ CX_REG_NODE_DESC, CX_ON_BOTH, 64, 0, cx_description_read, cx_description_write },
+	{ CX_REG_PVLC, CX_ON_IB, IFC_SIZE(pvlc_reg), 4, cx_pvlc_read, NULL },
+	{ CX_REG_PAOS, CX_ON_ETHERNET, IFC_SIZE(paos_reg), 4, cx_paos_read, cx_paos_write },
+	{ CX_REG_PFCC, CX_ON_ETHERNET, IFC_SIZE(pfcc_reg), 4, NULL, cx_pfcc_write },
+	{ CX_REG_PDDR, CX_ON_ETHERNET, 16, 8, NULL, NULL },
+};
+
+static const struct cx_register *cx_register_find(const struct cx_dev *dev, u32 id)
+{
+	for (size_t i = 0; i < CX_COUNT(cx_registers); i++)
+		if (cx_registers[i].id == id && cx_link_is(dev, cx_registers[i].links))
+			return &cx_registers[i];
+	return NULL;
+}
+
+int cx_cmd_access_reg(struct cx_command *cmd)
+{
+	bool write = cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE;
+	u32 id = IFC_GET(access_register_in, cmd->in, register_id);
+	const struct cx_register *reg = cx_register_find(cmd->dev, id);
+	size_t header = IFC_SIZE(access_register_in);
+	struct cx_dev *dev = cmd->dev;
+
+	if (!reg || (write && !reg->write))
+		return cx_refuse(dev, CX_BAD_PARAM, "cannot %s register %#x",
+				 write ? "write" : "read", id);
+	if (cmd->inlen < header + reg->size || cmd->outlen < header + reg->size)
+		return cx_refuse(dev, CX_BAD_INPUT_LEN, "register %#x has %zu bytes", id, reg->size);
+	if (write && !reg->write(dev, cmd->in + header))
+		return cx_refuse(dev, CX_BAD_PARAM, "register %#x does not take that value", id);
+	memcpy(cmd->out + header, cmd->in + header, reg->selector);
+	if (reg->read)
+		reg->read(dev, cmd->out + header);
+	return CX_OK;
+}
