@@ -3,7 +3,8 @@
 #include "ethernet.h"
 
 enum {
-	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_FLOW_TABLE = 7
+	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_FLOW_TABLE = 7,
+	CX_CAP_DEVICE_MEMORY = 0xf
 };
 enum { CX_NO_INLINE_NEEDED = 2, CX_ROCE_V1_AND_V2 = 5, CX_ROCE_IPV4_AND_IPV6 = 6 };
 enum { CX_ATOMIC_CMP_SWAP = 1, CX_ATOMIC_FETCH_ADD = 2 };
@@ -234,6 +235,9 @@ int cx_cmd_query_hca_cap(struct cx_command *cmd)
 		break;
 	case CX_CAP_ROCE:
 		cx_caps_roce(caps);
+		break;
+	case CX_CAP_DEVICE_MEMORY:
+		/* There is none, but rdma-core asks without looking. */
 		break;
 	default:
 		ethernet = false;

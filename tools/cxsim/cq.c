@@ -7,8 +7,8 @@
 enum { CX_CQ_RESIZE = 1, CX_ARM_SOLICITED_ONLY = 1 << 24 };
 enum { CX_MODIFY_PERIOD = 1, CX_MODIFY_COUNT = 2, CX_MODIFY_PERIOD_MODE = 0x10 };
 
-/* The kernel never reads these, so its mlx5_ifc.h has no names for them. */
-enum { CX_CQC_RECORD_UMEM = 4, CX_CQ_UMEM_OFFSET = 0x50, CX_CQ_UMEM = 0x58 };
+/* Not every mlx5_ifc.h has names for these. */
+enum { CX_CQC_LAYOUT = 3, CX_CQC_RECORD_UMEM = 4, CX_CQ_UMEM_OFFSET = 0x50, CX_CQ_UMEM = 0x58 };
 
 static u32 cx_cq_stride(const u8 *context)
 {
@@ -40,7 +40,9 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 	struct cx_cq *cq = object;
 
 	memcpy(cq->context, IFC_AT(create_cq_in, cmd->in, cq_context), sizeof(cq->context));
-	if (CQC(cq, cqe_comp_en) || CQC(cq, cc))
+	/* Guess: a card may compress but need not. DPDK allows it without asking. */
+	if ((CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->dev)) || (cq->context[3] & CX_CQC_LAYOUT) ||
+	    CQC(cq, cc))
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQs are not compressed or collapsed");
 	cq->eq = cx_object_use(&cq->object, CX_EQ, CQC(cq, c_eqn_or_apu_element));
 	if (!cq->eq || !cx_object_get(cmd->dev, CX_UAR, CQC(cq, uar_page)))
@@ -68,13 +70,16 @@ int cx_cmd_query_cq(struct cx_command *cmd)
 	return CX_OK;
 }
 
-/* The entries that the guest has yet to poll. */
+/*
+ * The entries that the guest has yet to poll. Guess: only as much of its count
+ * is read as the size calls for. DPDK keeps 16 bits.
+ */
 static u32 cx_cq_pending(struct cx_cq *cq)
 {
 	u32 consumed = cq->produced;
 
 	cx_dma_record(cq->object.dev, cq->record, &consumed);
-	return (cq->produced - consumed) & CX_24_BITS;
+	return (cq->produced - consumed) & (CQC(cq, log_cq_size) < 16 ? UINT16_MAX : CX_24_BITS);
 }
 
 /* In a 128-byte entry, the completion is the second half. */

@@ -4,6 +4,12 @@
 
 #define TIRC(tir, field)	IFC_GET(tirc, (tir)->context, field)
 
+/* Guess: domain 0 is always there. DPDK puts its TIRs in it. */
+static int cx_domain_use(struct cx_object *user, u32 id)
+{
+	return !id || cx_object_use(user, CX_TRANSPORT_DOMAIN, id) ? CX_OK : CX_BAD_RES;
+}
+
 static int cx_tis_init(void *object, struct cx_command *cmd)
 {
 	struct cx_tis *tis = object;
@@ -11,8 +17,7 @@ static int cx_tis_init(void *object, struct cx_command *cmd)
 	memcpy(tis->context, IFC_AT(create_tis_in, cmd->in, ctx), sizeof(tis->context));
 	if (IFC_GET(tisc, tis->context, tls_en) || IFC_GET(tisc, tis->context, underlay_qpn))
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the TIS asks for a feature that is not offered");
-	return cx_object_use(&tis->object, CX_TRANSPORT_DOMAIN,
-			     IFC_GET(tisc, tis->context, transport_domain)) ? CX_OK : CX_BAD_RES;
+	return cx_domain_use(&tis->object, IFC_GET(tisc, tis->context, transport_domain));
 }
 
 int cx_cmd_create_tis(struct cx_command *cmd)
@@ -110,9 +115,7 @@ static int cx_tir_init(void *object, struct cx_command *cmd)
 		tir->target = cx_object_use(&tir->object, CX_RQT, TIRC(tir, indirect_table));
 	else
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "no kind of TIR %u", TIRC(tir, disp_type));
-	if (!tir->target || !cx_object_use(&tir->object, CX_TRANSPORT_DOMAIN, TIRC(tir, transport_domain)))
-		return CX_BAD_RES;
-	return CX_OK;
+	return tir->target ? cx_domain_use(&tir->object, TIRC(tir, transport_domain)) : CX_BAD_RES;
 }
 
 int cx_cmd_create_tir(struct cx_command *cmd)

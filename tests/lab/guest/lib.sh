@@ -141,12 +141,13 @@ rnbd_map() {
 
 rnbd_unmap() { echo normal >/sys/block/rnbd0/rnbd/unmap_device; }
 
-# Send random bytes over TCP from the first port to the second, and compare.
+# tcp_transfer BYTES [ADDRESS]: send random bytes from the first port to the second, and compare.
 tcp_transfer() {
 	head -c "$1" /dev/urandom >/tmp/sent
-	far socat -u TCP4-LISTEN:7000,reuseaddr CREATE:/tmp/received &
+	case ${2-} in *:*) family=6 ;; *) family=4 ;; esac
+	far socat -u "TCP$family-LISTEN:7000,reuseaddr" CREATE:/tmp/received &
 	receiver=$!
-	socat -u -b 262144 OPEN:/tmp/sent TCP4:10.0.0.2:7000,retry=100,interval=0.2
+	socat -u -b 262144 OPEN:/tmp/sent "TCP$family:${2:-10.0.0.2}:7000,retry=100,interval=0.2"
 	wait "$receiver"
 	cmp /tmp/sent /tmp/received || fail "the data changed on the way"
 }

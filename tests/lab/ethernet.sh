@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# What a guest with Ethernet ports gets beside the rest. Like those of lib.sh, each
+# function prints a cached folder.
+
+# compile_bpf GUEST-ROOT SOURCE OBJECT
+compile_bpf() {
+	clang -O2 -g -target bpf -nostdlibinc -D__x86_64__ -I "$1/usr/include" -I "$1/usr/include/x86_64-linux-gnu" \
+		-c "$2" -o "$3"
+}
+
+make_xdp_program() { compile_bpf "$1" "$lab/xdp.bpf.c" "$2/xdp.bpf.o"; }
+
+xdp_program() {
+	guest_root=$("$top/ci/root" trixie guest)
+	cached lab/xdp "$({ echo "$guest_root" && cat "$lab/xdp.bpf.c"; } | digest)" make_xdp_program "$guest_root"
+}
+
+make_selftests() {
+	tests=tools/testing/selftests
+	tar -I 'xz -T0' -xf "$("$top/ci/kernel" "$source_name" tarball)" -C "$2" --strip-components=1 --wildcards \
+		"*/$tests/drivers/net" "*/$tests/net/lib" "*/$tests/ksel*.h" '*/tools/net/ynl' \
+		'*/Documentation/netlink' '*/include/uapi/linux'
+	cd "$2/$tests" || return
+	for source in net/lib/*.c drivers/net/*.c drivers/net/hw/toeplitz.c; do
+		case $source in
+		*.bpf.c) compile_bpf "$1" "$source" "${source%.c}.o" ;;
+		*/csum.c | */gro.c | */xdp_helper.c | */napi_id_helper.c)
+			gcc -O1 -w -I . -I net/lib -o "${source%.c}" "$source" ;;
+		esac
+	done
+	rm -rf "${2:?}/include"
+}
+
+# The kernel's own tests of network drivers, from its source package.
+selftests() {
+	guest_root=$("$top/ci/root" trixie guest)
+	cached "lab/selftests/$source_name" \
+		"$({ echo "$guest_root" && "$top/ci/kernel" "$source_name" version && cat "$lab/ethernet.sh"; } | digest)" \
+		make_selftests "$guest_root"
+}
