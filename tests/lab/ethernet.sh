@@ -9,11 +9,18 @@ compile_bpf() {
 		-c "$2" -o "$3"
 }
 
-make_xdp_program() { compile_bpf "$1" "$lab/xdp.bpf.c" "$2/xdp.bpf.o"; }
+make_ethernet_programs() {
+	compile_bpf "$1" "$lab/xdp.bpf.c" "$2/xdp.bpf.o"
+	mkdir "$2/bin"
+	gcc -O1 -Wall -Wextra -Werror -idirafter "$1/usr/include" -o "$2/bin/devx-flow" "$lab/devx-flow.c" \
+		"$1/usr/lib/x86_64-linux-gnu/libibverbs.so.1" "$1/usr/lib/x86_64-linux-gnu/libmlx5.so.1" \
+		-Wl,--unresolved-symbols=ignore-in-shared-libs
+}
 
-xdp_program() {
+ethernet_programs() {
 	guest_root=$("$top/ci/root" trixie guest)
-	cached lab/xdp "$({ echo "$guest_root" && cat "$lab/xdp.bpf.c"; } | digest)" make_xdp_program "$guest_root"
+	cached lab/ethernet "$({ echo "$guest_root" && cat "$lab/xdp.bpf.c" "$lab/devx-flow.c"; } | digest)" \
+		make_ethernet_programs "$guest_root"
 }
 
 make_selftests() {

@@ -14,6 +14,7 @@ flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-protot
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 model = $(filter-out main.c,$(wildcard *.c))
 tests = $(wildcard tests/test_*.c)
+rig = $(wildcard tests/rig*.c)
 inputs = $(wildcard *.[ch] tests/*.[ch]) Makefile
 
 .PHONY: cxsim check fuzz tidy headers
@@ -31,10 +32,10 @@ $(O)/cxsim-sanitized: $(inputs) | headers
 	$(CC) $(flags) $(sanitize) -o $@ main.c $(model)
 
 $(O)/unit: $(inputs) | headers
-	$(CC) $(flags) $(sanitize) -o $@ tests/main.c tests/rig.c $(tests) $(model) -lcmocka
+	$(CC) $(flags) $(sanitize) -o $@ tests/main.c $(rig) $(tests) $(model) -lcmocka
 
 $(O)/fuzz: $(inputs) | headers
-	clang $(flags) $(sanitize) -fsanitize=fuzzer -o $@ tests/fuzz.c tests/rig.c $(model)
+	clang $(flags) $(sanitize) -fsanitize=fuzzer -o $@ tests/fuzz.c $(rig) $(model)
 
 check: $(O)/unit
 	$<

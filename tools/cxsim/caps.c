@@ -70,6 +70,8 @@ static void cx_caps_ethernet_port(u8 *caps)
 	/* Verbs has raw packet QPs only if completions carry a user's index. */
 	CAP(cqe_version, 1);
 	CAP(cq_moderation, 1);
+	/* cq_period_mode_modify, which 6.1's mlx5_ifc.h lacks. */
+	cx_bits_set(caps, IFC_BIT(cmd_hca_cap, cq_moderation) + 1, 1, 1);
 	CAP(cq_period_start_from_cqe, 1);
 	CAP(striding_rq, 1);
 	CAP(ext_stride_num_range, 1);

@@ -7,6 +7,8 @@
 
 enum { FUZZ_QPS = 8 };
 
+enum { FUZZ_SAMPLES = 8, FUZZ_SAMPLE_SIZE = 1024 };
+
 struct fuzz_input {
 	const u8 *data;
 	size_t size;
@@ -32,14 +34,14 @@ static void fuzz_damage(struct fuzz_input *input, u8 *bytes, u32 size)
 }
 
 /* The command is the last valid one of some kind, under any opcode. */
-static void fuzz_command(struct fuzz_input *input, struct rig_qp *qp, u8 (*samples)[512])
+static void fuzz_command(struct fuzz_input *input, struct rig_qp *qp, u8 (*samples)[FUZZ_SAMPLE_SIZE])
 {
 	struct rig_port *port = qp->port;
 	u8 *in = port->rig->in;
-	u32 sample = fuzz_take(input, 1) % 6, inlen;
+	u32 sample = fuzz_take(input, 1) % (FUZZ_SAMPLES + 2), inlen;
 
-	rig_begin(port, (u16)fuzz_take(input, 2), sample == 4 ? qp->id : fuzz_take(input, 1));
-	if (sample < 4)
+	rig_begin(port, (u16)fuzz_take(input, 2), sample == FUZZ_SAMPLES ? qp->id : fuzz_take(input, 1));
+	if (sample < FUZZ_SAMPLES)
 		memcpy(in, samples[sample], sizeof(samples[sample]));
 	fuzz_damage(input, in, 1024);
 	inlen = fuzz_take(input, 1) * 32;
@@ -54,6 +56,18 @@ static void fuzz_descriptor(struct fuzz_input *input, struct rig_qp *qp, struct 
 
 	if (opcode == CX_OP_UMR) {
 		rig_wqe_add(&wqe, CX_UMR_SIZE + IFC_SIZE(mkc));
+	} else if (qp->type == CX_ST_ETHERNET) {
+		u8 *frame = rig_at(qp->port->rig, qp->port->buffer);
+		u32 kind = fuzz_take(input, 1);
+		u32 size = rig_frame(frame, kind & 1 ? 4 : 6, kind & 2 ? IPPROTO_TCP : IPPROTO_UDP, 9, 0);
+		u8 *eth = rig_wqe_eth(&wqe, frame, kind & 4 ? size : 0);
+
+		eth[CX_ETH_CS_FLAGS] = (u8)kind;
+		eth[CX_ETH_MSS] = 1;
+	} else if (qp->type == CX_ST_UD && cx_is_ethernet(qp->port->dev)) {
+		u8 *av = rig_wqe_av(&wqe, 0, peer->id, RIG_QKEY);
+
+		rig_roce_path(av + CX_AV_RGID, av + CX_AV_RMAC, (u8)(peer->port->dev->index + 1));
 	} else if (qp->type == CX_ST_QP1) {
 		rig_wqe_av(&wqe, CX_SM_LID, 1, CX_GSI_QKEY);
 	} else if (qp->type == CX_ST_UD) {
@@ -76,7 +90,8 @@ static void fuzz_descriptor(struct fuzz_input *input, struct rig_qp *qp, struct 
 	rig_post(qp, opcode, fuzz_take(input, 1) % 2 ? key : 0, &wqe);
 }
 
-static void fuzz_step(struct fuzz_input *input, struct rig_qp *qps, u32 key, u8 (*samples)[512])
+static void fuzz_step(struct fuzz_input *input, struct rig_qp *qps, u32 key,
+		      u8 (*samples)[FUZZ_SAMPLE_SIZE])
 {
 	u32 choice = fuzz_take(input, 1), n = choice / 8 % FUZZ_QPS;
 	struct rig_qp *qp = &qps[n];
@@ -108,12 +123,33 @@ static void fuzz_step(struct fuzz_input *input, struct rig_qp *qps, u32 key, u8 
 	}
 }
 
+/* An SQ and an RQ on each port take the place of two pairs of QPs. */
+static void fuzz_ethernet(struct rig *rig, struct rig_qp *qps, u8 (*samples)[FUZZ_SAMPLE_SIZE])
+{
+	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
+		struct rig_port *port = &rig->port[i];
+		u32 tir;
+
+		rig_roce_address(port, 0, (u8)(i + 1), 2, 0);
+		memcpy(samples[4], rig->in, sizeof(samples[4]));
+		qps[i] = rig_sq(port, 0);
+		qps[6 + i] = rig_rq(port, i);
+		memcpy(samples[5], rig->in, sizeof(samples[5]));
+		for (int n = 0; n < 4; n++)
+			rig_receive(&qps[6 + i], port->lkey, port->buffer, RIG_BUFFER);
+		tir = rig_tir(port, qps[6 + i].id, 0);
+		memcpy(samples[6], rig->in, sizeof(samples[6]));
+		rig_catch_all(port, tir);
+		memcpy(samples[7], rig->in, sizeof(samples[7]));
+	}
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	struct fuzz_input input = { data, size };
-	struct rig *rig = rig_create();
+	struct rig *rig = rig_create(fuzz_take(&input, 1) % 2);
 	struct rig_qp qps[FUZZ_QPS];
-	u8 samples[4][512];
+	u8 samples[FUZZ_SAMPLES][FUZZ_SAMPLE_SIZE] = {};
 	u64 ring, record;
 	u32 key, srq;
 
@@ -134,6 +170,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	rig_pair(rig, CX_ST_RC, qps + 2);
 	rig_pair(rig, CX_ST_UD, qps + 4);
 	rig_pair(rig, CX_ST_QP1, qps + 6);
+	if (rig->fabric->ethernet)
+		fuzz_ethernet(rig, qps, samples);
 
 	rig->fabric->trace = true;
 	while (input.size)

@@ -7,9 +7,10 @@ struct rig_port *near, *far;
 static struct CMUnitTest tests[128];
 static size_t test_count;
 
+/* A test's first state says whether it is for Ethernet. */
 static int test_setup(void **state)
 {
-	rig = rig_create();
+	rig = rig_create(*state);
 	near = &rig->port[0];
 	far = &rig->port[1];
 	*state = rig;
@@ -22,10 +23,12 @@ static int test_teardown(void **state)
 	return 0;
 }
 
-void test_add(const char *name, CMUnitTestFunction function)
+void test_add(const char *name, CMUnitTestFunction function, bool ethernet)
 {
 	assert_true(test_count < CX_COUNT(tests));
-	tests[test_count++] = (struct CMUnitTest){ name, function, test_setup, test_teardown, NULL };
+	tests[test_count++] = (struct CMUnitTest){
+		name, function, test_setup, test_teardown, ethernet ? tests : NULL
+	};
 }
 
 const u8 *expect_completion(struct rig_port *port, enum cx_cqe_kind kind, enum cx_result result)
@@ -33,7 +36,8 @@ const u8 *expect_completion(struct rig_port *port, enum cx_cqe_kind kind, enum c
 	const u8 *entry = rig_poll(port);
 
 	assert_non_null(entry);
-	assert_int_equal(entry[CX_CQE_SYNDROME], result);
+	/* In a good completion, that byte is part of the time. */
+	assert_int_equal(entry[CX_ENTRY_SIZE - 1] >> 4 >= CX_CQE_REQ_ERR ? entry[CX_CQE_SYNDROME] : 0, result);
 	assert_int_equal(entry[CX_ENTRY_SIZE - 1] >> 4, kind);
 	return entry;
 }

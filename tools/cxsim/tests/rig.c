@@ -107,7 +107,7 @@ int rig_simple(struct rig_port *port, u16 opcode, u32 id)
 	return rig_exec(port);
 }
 
-static u32 rig_bare(struct rig_port *port, u16 opcode)
+u32 rig_bare(struct rig_port *port, u16 opcode)
 {
 	rig_begin(port, opcode, 0);
 	return rig_make(port);
@@ -206,7 +206,7 @@ static void rig_port_start(struct rig *rig, u32 index)
 }
 
 /* Two running ports, each with a UAR, a PD, an EQ, a CQ and a key to all memory. */
-struct rig *rig_create(void)
+struct rig *rig_create(bool ethernet)
 {
 	struct rig *rig = calloc(1, sizeof(*rig));
 
@@ -215,6 +215,8 @@ struct rig *rig_create(void)
 	rig->fabric = cx_fabric_create(open_memstream(&rig->log, &rig->log_size));
 	assert(rig->memory && rig->fabric);
 	fflush(rig->fabric->log);
+	if (ethernet)
+		cx_fabric_use_ethernet(rig->fabric);
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		rig_port_start(rig, i);
 	return rig;
@@ -246,7 +248,7 @@ u32 rig_srq(struct rig_port *port, u64 *ring, u64 *record)
 	return rig_make(port);
 }
 
-/* A UD QP gets IPoIB's offloads. */
+/* On InfiniBand, a UD QP gets IPoIB's offloads. */
 struct rig_qp rig_qp(struct rig_port *port, u32 type, u32 srq)
 {
 	struct rig_qp qp = { .port = port, .type = type, .ring = rig_pages(port->rig, 2) };
@@ -263,7 +265,7 @@ struct rig_qp rig_qp(struct rig_port *port, u32 type, u32 srq)
 	IFC_SET(qpc, qpc, log_sq_size, 6);
 	IFC_SET(qpc, qpc, rq_type, srq ? CX_RQ_SHARED : CX_RQ_OWN);
 	IFC_SET(qpc, qpc, srqn_rmpn_xrqn, srq);
-	IFC_SET(qpc, qpc, ulp_stateless_offload_mode, type == CX_ST_UD);
+	IFC_SET(qpc, qpc, ulp_stateless_offload_mode, type == CX_ST_UD && !cx_is_ethernet(port->dev));
 	IFC_SET64(qpc, qpc, dbr_addr, qp.record);
 	cx_put64(IFC_AT(create_qp_in, in, pas), qp.ring);
 	cx_put64(IFC_AT(create_qp_in, in, pas) + 8, qp.ring + CX_PAGE_SIZE);
@@ -287,6 +289,8 @@ void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 		IFC_SET(qpc, qpc, rae, 1);
 		IFC_SET(qpc, qpc, remote_qpn, peer->id);
 		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->dev));
+		rig_roce_path(IFC_AT(qpc, qpc, primary_address_path.rgid_rip),
+			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32), (u8)(peer->port->dev->index + 1));
 		IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
 		IFC_SET(qpc, qpc, retry_count, 2);
 		IFC_SET(qpc, qpc, rnr_retry, 2);
@@ -345,7 +349,7 @@ u8 *rig_wqe_av(struct rig_wqe *wqe, u16 lid, u32 qpn, u32 qkey)
 /* Post it, signalled, and leave @wqe empty for the next. */
 void rig_post(struct rig_qp *qp, u8 opcode, u32 immediate, struct rig_wqe *wqe)
 {
-	u32 size = CX_WQE_UNIT + wqe->size;
+	u32 size = CX_WQE_UNIT + wqe->size, start = qp->type == CX_ST_ETHERNET ? 0 : RIG_RQ_BYTES;
 	struct rig *rig = qp->port->rig;
 
 	cx_put32(wqe->raw, (u32)qp->sent << 8 | opcode);
@@ -353,7 +357,7 @@ void rig_post(struct rig_qp *qp, u8 opcode, u32 immediate, struct rig_wqe *wqe)
 	wqe->raw[11] |= CX_WQE_SIGNALED;
 	cx_put32(wqe->raw + 12, immediate);
 	for (u32 at = 0; at < size; at += CX_WQE_BLOCK)
-		memcpy(rig_at(rig, qp->ring + RIG_RQ_BYTES + qp->sent++ % RIG_DEPTH * 64ULL),
+		memcpy(rig_at(rig, qp->ring + start + qp->sent++ % RIG_DEPTH * 64ULL),
 		       wqe->raw + at, CX_WQE_BLOCK);
 	cx_put32(rig_at(rig, qp->record + 4), qp->sent);
 	cx_bar_access(qp->port->dev, qp->port->uar * CX_PAGE_SIZE + CX_UAR_SEND, wqe->raw, 8, true);

@@ -55,7 +55,7 @@ struct rig_wqe {
 	u32 size;
 };
 
-struct rig *rig_create(void);
+struct rig *rig_create(bool ethernet);
 void rig_destroy(struct rig *rig);
 u8 *rig_at(struct rig *rig, u64 address);
 u64 rig_pages(struct rig *rig, u32 count);
@@ -83,6 +83,26 @@ void rig_post(struct rig_qp *qp, u8 opcode, u32 immediate, struct rig_wqe *wqe);
 void rig_receive(struct rig_qp *qp, u32 key, u64 address, u32 length);
 const u8 *rig_poll(struct rig_port *port);
 int rig_event(struct rig_port *port);
+
+/* rig_ethernet.c */
+struct rig_rule {
+	u8 mask[IFC_SIZE(fte_match_param)], value[IFC_SIZE(fte_match_param)];
+	u32 action, tir, table, counter, tag;
+};
+
+u32 rig_bare(struct rig_port *port, u16 opcode);
+struct rig_qp rig_sq(struct rig_port *port, u32 domain);
+struct rig_qp rig_rq(struct rig_port *port, bool striding);
+int rig_queue_move(struct rig_qp *queue, u32 from, u32 to);
+u32 rig_tir(struct rig_port *port, u32 rq, u32 domain);
+u32 rig_table(struct rig_port *port, u32 type, u32 level, u32 miss);
+int rig_rule(struct rig_port *port, u32 type, u32 table, u32 index, const struct rig_rule *rule);
+u32 rig_catch_all(struct rig_port *port, u32 tir);
+u32 rig_frame(u8 *frame, u32 version, u8 protocol, u16 port, u32 payload);
+u8 *rig_wqe_eth(struct rig_wqe *wqe, const u8 *header, u32 size);
+void rig_send(struct rig_qp *sq, u8 flags, const u8 *frame, u32 length);
+void rig_roce_address(struct rig_port *port, u32 index, u8 host, u32 version, u32 vlan);
+void rig_roce_path(u8 *gid, u8 *mac, u8 host);
 
 /* libFuzzer's entry point, in fuzz.c. */
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);

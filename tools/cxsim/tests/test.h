@@ -13,13 +13,15 @@
 extern struct rig *rig;
 extern struct rig_port *near, *far;
 
-void test_add(const char *name, CMUnitTestFunction function);
+void test_add(const char *name, CMUnitTestFunction function, bool ethernet);
 
-#define TEST(name)							\
+#define TEST(name)		TEST_ON(name, false)
+#define ETHERNET_TEST(name)	TEST_ON(name, true)
+#define TEST_ON(name, ethernet)						\
 	static void name(void **state);					\
 	static void __attribute__((constructor)) name##_add(void)	\
 	{								\
-		test_add(#name, name);					\
+		test_add(#name, name, ethernet);			\
 	}								\
 	static void name(void **state __attribute__((unused)))
 
