@@ -57,3 +57,8 @@ vlan_commands() {
 
 # far_function FUNCTION...: run one of these helpers in the second port's namespace.
 far_function() { far sh -c '. /lab/eth.sh; "$@"' - "$@"; }
+
+# recoveries REPORTER: how often that devlink health reporter has recovered.
+recoveries() { devlink -j health | jq --arg name "$1" '[.health[][] | select(.reporter == $name).recover] | add'; }
+recovered() { [ "$(recoveries "$1")" -ge "$2" ]; }
+works() { within 30 reaches 10.0.0.2 && tcp_transfer 300000; }
