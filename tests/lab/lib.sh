@@ -4,6 +4,7 @@
 # first if its inputs have changed. The caller sets $top.
 
 . "$top/ci/lib.sh"
+. "$top/tests/lab/programs.sh"
 lab=$top/tests/lab
 
 # The names and contents of some files of the checkout.
@@ -170,18 +171,6 @@ make_disk() {
 disk() {
 	guest_root=$("$top/ci/root" trixie guest)
 	cached lab/disk "$(echo "$guest_root" | digest)" make_disk "$guest_root"
-}
-
-# The guest's Debian has the headers and the library, and this machine the compiler.
-make_programs() {
-	gcc -O1 -Wall -Wextra -Werror -idirafter "$1/usr/include" -o "$2/verbs-tour" "$lab/verbs-tour.c" \
-		"$1/usr/lib/x86_64-linux-gnu/libibverbs.so.1" -Wl,--unresolved-symbols=ignore-in-shared-libs
-}
-
-# The test programs for the guest.
-programs() {
-	guest_root=$("$top/ci/root" trixie guest)
-	cached lab/programs "$({ echo "$guest_root" && cat "$lab/verbs-tour.c"; } | digest)" make_programs "$guest_root"
 }
 
 # model_make TARGET FOLDER: run the model's Makefile.

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One call, in memory and in a recording. docs/uverbs-trace-format.md describes the bytes. */
+#ifndef CALL_H
+#define CALL_H
+
+#include "util.h"
+
+#define FORMAT_MAGIC "UVTRACE\n"
+#define FORMAT_VERSION 1
+#define MAX_PARTS 256
+#define MAX_RECORD (64U << 20)
+
+struct file_head {
+	char magic[8];
+	uint32_t version;
+	uint32_t reserved;
+};
+
+/* These numbers, and all below, are in recordings. Only add to them. */
+enum kind {
+	KIND_HOST = 1,
+	KIND_END,
+	KIND_PROCESS,
+	KIND_OPEN,
+	KIND_IOCTL,
+	KIND_WRITE,
+	KIND_MMAP,
+	KIND_EVENT,
+	KIND_SOCKET,
+	KIND_SEND,
+	KIND_REPLY,
+	KIND_NOTICE,
+	KIND_FILE,
+	KIND_INTERFACE,
+	KIND_READY,
+	KIND_LIMIT,
+};
+
+enum file_action { FILE_OPEN, FILE_STAT, FILE_LSTAT, FILE_ACCESS, FILE_READLINK, FILE_REALPATH, FILE_LIST };
+
+/* The places in call_head.arg, for each kind. */
+enum {
+	ARG_DRIVER = 0, ARG_OBJECT, ARG_METHOD, ARG_HEADER,	/* ioctl */
+	ARG_COMMAND = 1, ARG_COUNT,				/* write, with ARG_DRIVER and ARG_HEADER */
+	ARG_LENGTH = 0, ARG_PROTECTION, ARG_OFFSET,		/* mmap */
+	ARG_MODE = 0, ARG_DEVICE,				/* open */
+	ARG_PROTOCOL = 0,					/* socket */
+	ARG_FLAGS = 0, ARG_GROUPS,				/* reply and notice */
+	ARG_ACTION = 0, ARG_ACCESS,				/* file */
+	ARG_REQUEST = 0, ARG_SELECTOR, ARG_VARIANT,		/* interface */
+	ARG_DATE = 0,						/* host */
+};
+
+enum {
+	CALL_UNREADABLE = 1,	/* The argument itself was a bad pointer. */
+	CALL_INCOMPLETE = 2,	/* The kernel may have written more than is here. */
+};
+
+enum {
+	PART_UNREADABLE = 1,
+	PART_WRITTEN = 2,	/* All of it counts as the kernel's, changed or not. */
+	PART_NEW_FD = 4,
+};
+
+/* Parts that are no attribute. Those of a write() have the numbers of INVOKE_WRITE's. */
+enum { PART_NAME = 0xff00, PART_DATA, PART_INDIRECT };
+
+struct call_head {
+	uint32_t size;
+	uint32_t crc;
+	uint8_t kind;
+	uint8_t flags;
+	uint16_t parts;
+	int32_t error;
+	/* A program image is one exec. The other two are the same in every run of it. */
+	uint64_t image;
+	uint32_t process, thread;
+	uint32_t pid, tid;
+	uint64_t time, duration;
+	int64_t result;
+	int32_t fd;
+	uint32_t channel;
+	uint64_t arg[4];
+};
+
+struct part_head {
+	uint16_t id;
+	uint16_t flags;
+	uint32_t length;
+	uint32_t before_size, after_size;
+	uint16_t attr_flags, attr_flags_after;
+	uint16_t attr_data;
+	uint16_t reserved;
+	uint64_t data, data_after;
+};
+
+struct part {
+	struct part_head head;
+	uint8_t *before, *after;
+};
+
+struct call {
+	struct call_head head;
+	struct part part[MAX_PARTS];
+};
+
+/* Replay gives these out in each thread's recorded order. */
+static inline bool kind_is_ordered(enum kind kind)
+{
+	return (kind >= KIND_OPEN && kind <= KIND_MMAP) || kind == KIND_SEND || kind == KIND_REPLY;
+}
+
+/* These arrive unasked. */
+static inline bool kind_is_event(enum kind kind)
+{
+	return kind == KIND_EVENT || kind == KIND_NOTICE;
+}
+
+/* The talk with the driver, as opposed to finding it. */
+static inline bool kind_is_verbs(enum kind kind)
+{
+	return kind >= KIND_OPEN && kind <= KIND_EVENT;
+}
+
+/* A call from call_new() owns its parts' bytes. A decoded one borrows them. */
+struct call *call_new(enum kind kind);
+void call_free(struct call *call);
+struct part *call_add(struct call *call, uint16_t id, uint32_t length);
+struct part *call_add_input(struct call *call, uint16_t id, const void *bytes, size_t size);
+struct part *call_add_output(struct call *call, uint16_t id, const void *bytes, size_t size);
+const struct part *call_find(const struct call *call, uint16_t id);
+
+uint32_t record_crc(const uint8_t *record, size_t size);
+void call_encode(const struct call *call, struct text *record);
+const char *call_decode(struct call *call, uint8_t *record, size_t size);
+
+#endif

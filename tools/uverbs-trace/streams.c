@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The threads of a recording, and which of them a running or another recorded thread is. */
+#include <stdio.h>
+#include <string.h>
+
+#include "reader.h"
+
+struct listing {
+	struct streams *streams;
+	struct map images, processes, threads;
+};
+
+/* The arguments are those of /proc/self/cmdline. */
+void stream_name(struct stream *stream, const uint8_t *arguments, size_t size)
+{
+	size_t start = 0, end = 0;
+
+	for (; end < size && arguments[end]; end++)
+		if (arguments[end] == '/')
+			start = end + 1;
+	if (!size)
+		return;
+	stream->name = hash_bytes(arguments + start, end - start);
+	stream->arguments = hash_bytes(arguments + start, size - start);
+}
+
+/* The first stream to come with this key. */
+static uint64_t first_with(struct map *map, uint64_t key, uint64_t candidate)
+{
+	if (!map_get(map, key, &candidate))
+		map_set(map, key, candidate);
+	return candidate;
+}
+
+static bool list_record(struct reader *reader, uint64_t offset, void *context)
+{
+	const struct call_head *head = &reader->call.head;
+	uint64_t process = hash_pair(head->image, head->process), at;
+	struct listing *listing = context;
+	struct streams *streams = listing->streams;
+	struct stream *stream;
+
+	streams->end_time = head->time;
+	if (head->kind == KIND_HOST || head->kind == KIND_END)
+		return true;
+	at = first_with(&listing->threads, hash_pair(process, head->thread), streams->count);
+	if (at == MAX_STREAMS) {
+		snprintf(reader->error, sizeof(reader->error),
+			 "has calls from over %d threads. Record a shorter run.", MAX_STREAMS);
+		return false;
+	}
+	if (at == streams->count) {
+		if (!(at & (at - 1)))
+			streams->stream = must_realloc(streams->stream, (2 * at + 1) * sizeof(*stream));
+		streams->stream[streams->count++] = (struct stream){
+			.image = head->image, .process = head->process, .thread = head->thread,
+			.first_of_image = first_with(&listing->images, head->image, at),
+			.first_of_process = first_with(&listing->processes, process, at),
+			.first = offset,
+		};
+	}
+	stream = &streams->stream[at];
+	stream->last = offset;
+	if (kind_is_ordered(head->kind)) {
+		stream->last_ordered = offset;
+		streams->stream[stream->first_of_image].has_ordered = true;
+	} else if (head->kind == KIND_PROCESS) {
+		const struct part *arguments = call_find(&reader->call, PART_NAME);
+
+		stream_name(&streams->stream[stream->first_of_image], arguments->before,
+			    arguments->head.before_size);
+	}
+	return true;
+}
+
+/* This also checks the whole recording. */
+bool streams_list(struct reader *reader, struct streams *streams)
+{
+	struct listing listing = { .streams = streams };
+	bool good = reader_walk(reader, list_record, &listing);
+
+	map_free(&listing.images);
+	map_free(&listing.processes);
+	map_free(&listing.threads);
+	return good;
+}
+
+bool stream_has(const struct stream *stream, const struct call_head *head)
+{
+	return head->image == stream->image && head->process == stream->process &&
+	       head->thread == stream->thread;
+}
+
+/* Read the stream's next record after an offset, or its first after 0. Returns its offset, or 0. */
+uint64_t stream_next(struct reader *reader, const struct stream *stream, uint64_t after)
+{
+	for (uint64_t at = after ? after : stream->first; at <= stream->last && reader_read(reader, at);
+	     at += reader->call.head.size)
+		if (at != after && stream_has(stream, &reader->call.head))
+			return at;
+	return 0;
+}
+
+/* The first unclaimed image with the same command line, or else the same name, or else any with calls. */
+struct stream *streams_choose(const struct streams *streams, const struct stream *like, bool any)
+{
+	struct stream *best = NULL;
+	int best_score = 0;
+
+	for (size_t i = 0; i < streams->count; i++) {
+		struct stream *image = &streams->stream[i];
+		int score = 2 * (image->arguments == like->arguments) + 2 * (image->name == like->name) +
+			    (any && image->has_ordered);
+
+		if (image->first_of_image == i && !image->claim && score > best_score) {
+			best = image;
+			best_score = score;
+		}
+	}
+	return best;
+}
+
+struct stream *streams_find(const struct streams *streams, uint64_t image, uint32_t process, uint32_t thread)
+{
+	const struct call_head head = { .image = image, .process = process, .thread = thread };
+
+	for (size_t i = 0; i < streams->count; i++)
+		if (stream_has(&streams->stream[i], &head))
+			return &streams->stream[i];
+	return NULL;
+}

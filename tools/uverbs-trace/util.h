@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Growing text, a map of numbers, and hashes. */
+#ifndef UTIL_H
+#define UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "uverbs-trace needs a 64-bit little-endian machine"
+#endif
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define NANO 1000000000ULL
+
+enum {
+	EXIT_DIFFERENT = 1,
+	EXIT_BAD_INPUT = 2,
+	EXIT_STOPPED = 125,
+	EXIT_UNTRACEABLE = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* Always ends in a zero byte, once it has data. */
+struct text {
+	char *data;
+	size_t length, room;
+};
+
+struct map {
+	struct map_slot *slots;
+	size_t count, room;
+};
+
+static inline uint64_t min64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+void *must_realloc(void *old, size_t size);
+uint64_t load(const void *bytes, size_t size);
+uint64_t hash_bytes(const void *bytes, size_t size);
+uint64_t hash_pair(uint64_t a, uint64_t b);
+uint64_t clock_ns(int clock);
+bool write_all(int fd, const void *bytes, size_t size);
+
+void text_append(struct text *text, const void *bytes, size_t size);
+void __attribute__((format(printf, 2, 3))) text_add(struct text *text, const char *format, ...);
+void text_add_hex(struct text *text, const uint8_t *bytes, size_t size);
+void text_add_quoted(struct text *text, const uint8_t *bytes, size_t size);
+void text_free(struct text *text);
+
+void map_set(struct map *map, uint64_t key, uint64_t value);
+bool map_get(const struct map *map, uint64_t key, uint64_t *value);
+void map_free(struct map *map);
+
+#endif
