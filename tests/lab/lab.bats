@@ -42,6 +42,13 @@ guest() {
 	expect 125 'stopped before'
 }
 
+@test "the frames on the cable can be read with tcpdump" {
+	guest 'lab-eth; ping -q -c 3 -i 0.2 -s 777 fd00::2' --link eth --pcap "$BATS_TEST_TMPDIR/my frames"
+	expect 0
+	run chroot "$("$top/ci/root" trixie guest)" tcpdump -Z root -nvr - <"$BATS_TEST_TMPDIR/my frames"
+	same "$(grep -c 'fd00::2 > fd00::1: .icmp6 sum ok. ICMP6, echo reply' <<<"$output")" 3
+}
+
 @test "without a script it is a shell" {
 	run "$top/tests/lab/run" < <(
 		for _ in $(seq 120); do

@@ -9,13 +9,15 @@
 #include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
 
+#define __packed __attribute__((__packed__))
+
 enum { PORT_DROP = 9001, PORT_BOUNCE, PORT_REDIRECT };
 
 struct headers {
 	struct ethhdr link;
 	struct iphdr ip;
 	struct udphdr udp;
-} __attribute__((packed));
+} __packed;
 
 /* Swapping the two addresses leaves both checksums right. The ports stay as they are. */
 static __always_inline void turn_round(struct headers *packet)

@@ -36,8 +36,16 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	expect 2 'cannot listen on missing/b'
 	run "$cxsim" "$(printf %0200d 0)"
 	expect 2 shorter
+	run "$cxsim" --link fibre a
+	expect 2 'takes ib or eth'
+	run "$cxsim" --fault link-down a
+	expect 2 'give --link eth'
+	run "$cxsim" --fault link-down --link eth --pcap missing/frames a
+	expect 2 'cannot write missing/frames'
 	echo mine >file
-	run "$cxsim" file
+	run "$cxsim" --pcap file a
+	expect 2 'Give --link eth'
+	run "$cxsim" --link eth --pcap file file
 	expect 2 'cannot listen'
 	same "$(ls) $(cat file)" 'file mine'
 }

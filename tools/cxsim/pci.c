@@ -79,7 +79,7 @@ bool cx_config_access(struct cx_dev *dev, u64 offset, u8 *data, u32 size, bool w
 		else if (dev->faults.vanished)
 			break;
 		else if (offset + i == CX_CAP_EXPRESS + PCI_EXP_DEVCTL + 1 &&
-			 (data[i] & PCI_EXP_DEVCTL_BCR_FLR >> 8))
+			 (data[i] << 8 & PCI_EXP_DEVCTL_BCR_FLR))
 			cx_dev_reset(dev);
 		else
 			*byte = (*byte & ~mask) | (data[i] & mask);
