@@ -244,7 +244,9 @@ int cx_cmd_query_hca_cap(struct cx_command *cmd)
 	default:
 		ethernet = false;
 	}
-	return ethernet ? CX_OK : cx_refuse(cmd->dev, CX_BAD_PARAM, "no capability page %#x", cmd->op_mod >> 1);
+	if (ethernet)
+		return CX_OK;
+	return cx_refuse(cmd->dev, CX_BAD_PARAM, "no capability page %#x", cmd->op_mod >> 1);
 }
 
 /* Only the number of QPs can be changed. The driver sends the rest as it got it. */

@@ -466,7 +466,7 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 enum cx_access { CX_LOCAL_READ, CX_LOCAL_WRITE, CX_REMOTE_READ, CX_REMOTE_WRITE, CX_ATOMIC };
 int cx_cmd_create_mkey(struct cx_command *cmd);
 int cx_cmd_query_mkey(struct cx_command *cmd);
-const char *cx_mkey_flaw(const u8 *context);
+const char *cx_mkey_flaw(const struct cx_dev *dev, const u8 *context);
 const char *cx_mkey_store(struct cx_mkey *mkey, u64 offset, const u8 *entries, u64 size);
 const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64 address,
 				    u64 length, enum cx_access access);

@@ -165,7 +165,8 @@ static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *pac
 	}
 
 	if (packet->roce)
-		dev = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac, packet->length);
+		dev = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
+				    packet->length);
 	else
 		dev = cx_fabric_find(from->fabric, packet->dlid);
 	if (dev)

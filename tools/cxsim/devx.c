@@ -76,7 +76,8 @@ int cx_queue_init(struct cx_object *owner, struct cx_buffer *buffer, const struc
 		  const struct cx_queue_place *place)
 {
 	if (place->in_umem)
-		return cx_umem_slice(owner, place->umem, place->umem_offset, place->size, CX_WQE_BLOCK, buffer);
+		return cx_umem_slice(owner, place->umem, place->umem_offset, place->size, CX_WQE_BLOCK,
+				     buffer);
 	return cx_buffer_init(owner, buffer, cmd, place->pas_at, place->log_page_size, place->page_offset,
 			      place->size);
 }

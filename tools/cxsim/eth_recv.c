@@ -26,7 +26,9 @@ static u8 cx_frame_kind(const struct cx_frame *frame)
 		return kind | CX_HAS_UDP;
 	if (!(frame->bytes[inet->transport + CX_TCP_FLAGS] & CX_TCP_ACK))
 		return kind | CX_HAS_TCP;
-	return kind | (cx_inet_payload(frame->bytes, inet) < inet->end ? CX_HAS_TCP_ACK_DATA : CX_HAS_TCP_ACK);
+	if (cx_inet_payload(frame->bytes, inet) < inet->end)
+		return kind | CX_HAS_TCP_ACK_DATA;
+	return kind | CX_HAS_TCP_ACK;
 }
 
 /* @cut is the size of the tag that is stripped, if one is. */

@@ -13,20 +13,20 @@ static bool cx_mkey_is_physical(const struct cx_mkey *mkey)
 }
 
 /* What is wrong with a key's context, or NULL. */
-const char *cx_mkey_flaw(const u8 *context)
+const char *cx_mkey_flaw(const struct cx_dev *dev, const u8 *context)
 {
 	u64 start = IFC_GET64(mkc, context, start_addr), length = IFC_GET64(mkc, context, len);
 	u32 mode = IFC_GET(mkc, context, access_mode_1_0);
 	u32 shift = IFC_GET(mkc, context, log_page_size);
 
-	if (IFC_GET(mkc, context, access_mode_4_2) || mode > MLX5_MKC_ACCESS_MODE_MTT ||
-	    IFC_GET(mkc, context, bsf_en))
-		return "only physical and page-list keys are offered";
+	if (IFC_GET(mkc, context, access_mode_4_2) || IFC_GET(mkc, context, bsf_en) ||
+	    mode > (cx_is_ethernet(dev) ? MLX5_MKC_ACCESS_MODE_KLMS : MLX5_MKC_ACCESS_MODE_MTT))
+		return "that kind of key is not offered";
 	if (IFC_GET(mkc, context, free))
 		return NULL;
 	if (length && start + length - 1 < start)
 		return "its range wraps round";
-	if (mode == MLX5_MKC_ACCESS_MODE_PA)
+	if (mode != MLX5_MKC_ACCESS_MODE_MTT)
 		return NULL;
 	if (shift < CX_PAGE_SHIFT || shift > 40)
 		return "its page size is not offered";
@@ -68,7 +68,7 @@ static int cx_mkey_init(void *object, struct cx_command *cmd)
 		return CX_BAD_RES;
 	if (size > cmd->inlen - entries_at)
 		return cx_refuse(cmd->dev, CX_BAD_INPUT_LEN, "the key's translations are cut off");
-	flaw = cx_mkey_flaw(mkey->context);
+	flaw = cx_mkey_flaw(cmd->dev, mkey->context);
 	if (!flaw)
 		flaw = cx_mkey_store(mkey, 0, cmd->in + entries_at, size);
 	if (flaw)
@@ -153,6 +153,30 @@ const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64
 	return NULL;
 }
 
+/* An indirect key is a list of ranges of physical keys. AF_XDP's receive queues have one. */
+static u8 *cx_mkey_map_indirect(const struct cx_mkey *mkey, u64 offset, u64 *length, bool write)
+{
+	const u8 *entry = mkey->object.extra;
+	struct cx_dev *dev = mkey->object.dev;
+	const struct cx_mkey *inner = NULL;
+	size_t left = mkey->object.extra_size / CX_OCTOWORD;
+	u64 address = 0;
+
+	for (; left && offset >= cx_be32(entry); left--, entry += CX_OCTOWORD)
+		offset -= cx_be32(entry);
+	if (left) {
+		inner = cx_object_find(dev, CX_MKEY, cx_be32(entry + 4) >> 8);
+		address = cx_be64(entry + 8) + offset;
+		*length = cx_min(*length, cx_be32(entry) - offset);
+	}
+	if (inner && cx_mkey_is_physical(inner) && MKC(inner, mkey_7_0) == entry[7] && !MKC(inner, free) &&
+	    MKC(inner, pd) == MKC(mkey, pd) && cx_mkey_covers(inner, address, *length) &&
+	    cx_mkey_permits(inner, write ? CX_LOCAL_WRITE : CX_LOCAL_READ))
+		return cx_dma(dev, address, *length, write);
+	cx_refuse(dev, 0, "mkey %u has no good physical key for that range", mkey->object.id);
+	return NULL;
+}
+
 /* Map a checked range, shortening *length to what is contiguous. */
 u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write)
 {
@@ -162,6 +186,8 @@ u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write
 
 	if (cx_mkey_is_physical(mkey))
 		return cx_dma(dev, address, *length, write);
+	if (MKC(mkey, access_mode_1_0) == MLX5_MKC_ACCESS_MODE_KLMS)
+		return cx_mkey_map_indirect(mkey, address - MKC64(mkey, start_addr), length, write);
 
 	index = (address >> shift) - (MKC64(mkey, start_addr) >> shift);
 	within = address & (BIT_ULL(shift) - 1);

@@ -131,8 +131,9 @@ static bool cx_uses_reserve(struct cx_object *user, u32 count)
 
 	if (count <= user->use_room)
 		return true;
-	uses = cx_memory_allows(user->dev, more) ? reallocarray(user->uses, count, sizeof(struct cx_object *)) :
-						   NULL;
+	if (!cx_memory_allows(user->dev, more))
+		return false;
+	uses = reallocarray(user->uses, count, sizeof(struct cx_object *));
 	if (!uses)
 		return false;
 	user->uses = uses;

@@ -106,7 +106,7 @@ static const char *cx_umr_apply(const struct cx_wqe *wqe, struct cx_mkey *mkey)
 		return "the mask names a field that is not offered";
 	if (!cx_object_find(mkey->object.dev, CX_PD, IFC_GET(mkc, context, pd)))
 		return "there is no such PD";
-	flaw = cx_mkey_flaw(context);
+	flaw = cx_mkey_flaw(mkey->object.dev, context);
 	if (!flaw)
 		flaw = cx_umr_translate(wqe, mkey);
 	if (flaw)

@@ -37,7 +37,8 @@ const u8 *expect_completion(struct rig_port *port, enum cx_cqe_kind kind, enum c
 
 	assert_non_null(entry);
 	/* In a good completion, that byte is part of the time. */
-	assert_int_equal(entry[CX_ENTRY_SIZE - 1] >> 4 >= CX_CQE_REQ_ERR ? entry[CX_CQE_SYNDROME] : 0, result);
+	assert_int_equal(entry[CX_ENTRY_SIZE - 1] >> 4 >= CX_CQE_REQ_ERR ? entry[CX_CQE_SYNDROME] : 0,
+			 result);
 	assert_int_equal(entry[CX_ENTRY_SIZE - 1] >> 4, kind);
 	return entry;
 }

@@ -290,7 +290,8 @@ void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 		IFC_SET(qpc, qpc, remote_qpn, peer->id);
 		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->dev));
 		rig_roce_path(IFC_AT(qpc, qpc, primary_address_path.rgid_rip),
-			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32), (u8)(peer->port->dev->index + 1));
+			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32),
+			      (u8)(peer->port->dev->index + 1));
 		IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
 		IFC_SET(qpc, qpc, retry_count, 2);
 		IFC_SET(qpc, qpc, rnr_retry, 2);

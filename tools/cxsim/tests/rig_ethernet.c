@@ -106,7 +106,8 @@ u32 rig_table(struct rig_port *port, u32 type, u32 level, u32 miss)
 int rig_rule(struct rig_port *port, u32 type, u32 table, u32 index, const struct rig_rule *rule)
 {
 	u8 *in = rig_begin(port, MLX5_CMD_OP_CREATE_FLOW_GROUP, 0);
-	u8 *context = IFC_AT(set_fte_in, in, flow_context), *item = IFC_AT(flow_context, context, destination);
+	u8 *context = IFC_AT(set_fte_in, in, flow_context);
+	u8 *item = IFC_AT(flow_context, context, destination);
 	u32 group;
 
 	IFC_SET(create_flow_group_in, in, table_type, type);
@@ -163,7 +164,8 @@ u32 rig_frame(u8 *frame, u32 version, u8 protocol, u16 port, u32 payload)
 	memcpy(frame, link, sizeof(link));
 	cx_put16(frame + sizeof(link), version == 4 ? ETH_P_IP : ETH_P_IPV6);
 	ip[0] = version == 4 ? 0x45 : 0x60;
-	cx_put16(ip + (version == 4 ? CX_IP_LENGTH : CX_IP6_LENGTH), (version == 4 ? network : 0) + size + payload);
+	cx_put16(ip + (version == 4 ? CX_IP_LENGTH : CX_IP6_LENGTH),
+		 (version == 4 ? network : 0) + size + payload);
 	ip[version == 4 ? CX_IP_PROTOCOL : CX_IP6_NEXT] = protocol;
 	memcpy(transport - sizeof(addresses), addresses, sizeof(addresses));
 	cx_put16(transport, 2794);

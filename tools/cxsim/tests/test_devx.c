@@ -10,7 +10,8 @@ static int run_as(u32 uid, u16 opcode, u32 id)
 
 ETHERNET_TEST(a_user_context_keeps_to_its_own_objects)
 {
-	u32 mine = rig_bare(near, MLX5_CMD_OP_CREATE_UCTX), other = rig_bare(near, MLX5_CMD_OP_CREATE_UCTX), pd;
+	u32 mine = rig_bare(near, MLX5_CMD_OP_CREATE_UCTX);
+	u32 other = rig_bare(near, MLX5_CMD_OP_CREATE_UCTX), pd;
 
 	assert_int_equal(run_as(other + 1, MLX5_CMD_OP_ALLOC_PD, 0), CX_BAD_PARAM);
 	assert_int_equal(run_as(mine, MLX5_CMD_OP_ALLOC_PD, 0), CX_OK);

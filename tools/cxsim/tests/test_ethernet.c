@@ -43,7 +43,8 @@ static u32 plain_sum(u32 sum, const u8 *data, u32 length)
 
 static void expect_checksums(const u8 *bytes, u32 length, u32 version, u8 protocol)
 {
-	u32 transport = ETH_HLEN + (version == 4 ? CX_IP_SIZE : CX_IP6_SIZE), addresses = version == 4 ? 8 : 32;
+	u32 transport = ETH_HLEN + (version == 4 ? CX_IP_SIZE : CX_IP6_SIZE);
+	u32 addresses = version == 4 ? 8 : 32;
 
 	if (version == 4)
 		assert_int_equal(plain_sum(0, bytes + ETH_HLEN, CX_IP_SIZE), 0xffff);
@@ -85,7 +86,8 @@ ETHERNET_TEST(checksums_are_filled_in_and_checked)
 
 		rig_send(&sq, n & 4 ? 0 : BOTH_SUMS, frame, length);
 		entry = expect_frame(length);
-		assert_int_equal(cx_be16(entry + CX_CQE_SUM), plain_sum(0, received(n) + ETH_HLEN, length - ETH_HLEN));
+		assert_int_equal(cx_be16(entry + CX_CQE_SUM),
+				 plain_sum(0, received(n) + ETH_HLEN, length - ETH_HLEN));
 		assert_int_equal(entry[CX_CQE_CHECKS] == ALL_OK, n < 4);
 		if (n < 4)
 			expect_checksums(received(n), length, version, protocol);
@@ -125,7 +127,8 @@ ETHERNET_TEST(large_sends_are_cut_for_both_versions_and_protocols)
 			expect_checksums(bytes, header + 1000 - n * 500, version, protocol);
 			assert_memory_equal(bytes + header, frame + header + n * 1000, 1000 - n * 500);
 			if (protocol == IPPROTO_TCP)
-				assert_int_equal(cx_be32(bytes + header - CX_TCP_SIZE + CX_TCP_SEQUENCE), n * 1000);
+				assert_int_equal(cx_be32(bytes + header - CX_TCP_SIZE + CX_TCP_SEQUENCE),
+						 n * 1000);
 		}
 	}
 }
@@ -138,7 +141,8 @@ ETHERNET_TEST(a_tag_is_inserted_and_stripped)
 
 	join(2);
 	for (u32 service = 0; service < 2; service++) {
-		cx_put32(rig_wqe_eth(&wqe, NULL, 0) + CX_ETH_HEADER_SIZE, (CX_ETH_INSERT_TAG | service) << 16 | 0x2007);
+		cx_put32(rig_wqe_eth(&wqe, NULL, 0) + CX_ETH_HEADER_SIZE,
+			 (CX_ETH_INSERT_TAG | service) << 16 | 0x2007);
 		rig_wqe_data(&wqe, near->lkey, near->buffer, length);
 		rig_post(&sq, CX_OP_SEND, 0, &wqe);
 	}
@@ -167,7 +171,8 @@ ETHERNET_TEST(one_descriptor_sends_several_frames)
 ETHERNET_TEST(strides_are_counted_and_the_rest_is_filled)
 {
 	static const struct { u32 slot, stride, count; } expected[] = {
-		{ 0, 0, 3 << 16 | 700 }, { 0, 3, 3 << 16 | 700 }, { 0, 6, 0x80020000 }, { 5, 0, 3 << 16 | 700 }
+		{ 0, 0, 3 << 16 | 700 }, { 0, 3, 3 << 16 | 700 },
+		{ 0, 6, 0x80020000 }, { 5, 0, 3 << 16 | 700 }
 	};
 
 	sq = rig_sq(near, 0);
@@ -192,6 +197,29 @@ ETHERNET_TEST(strides_are_counted_and_the_rest_is_filled)
 	}
 	assert_memory_equal(received(0) + 3 * 256, frame, 700);
 	assert_memory_equal(received(1), frame, 700);
+}
+
+ETHERNET_TEST(an_indirect_key_joins_ranges_of_others)
+{
+	u8 *in = rig->in, *list = IFC_AT(create_mkey_in, in, klm_pas_mtt);
+	u32 key;
+
+	join(0);
+	rig_key(far, far->pd, RIG_LW);
+	IFC_SET(create_mkey_in, in, memory_key_mkey_entry.access_mode_1_0, MLX5_MKC_ACCESS_MODE_KLMS);
+	for (u64 n = 0; n < 2; n++) {
+		cx_put64(list + 16 * n, 100ULL << 32 | far->lkey);
+		cx_put64(list + 16 * n + 8, far->buffer + (1 - n) * SPACE);
+	}
+	key = rig_make(far) << 8 | 0x42;
+	rig_receive(&rq, key, RIG_VA + 10, SPACE);
+	rig_receive(&rq, key, RIG_VA + 100, SPACE);
+	rig_send(&sq, 0, frame, rig_frame(frame, 4, IPPROTO_UDP, 9, 100));
+	expect_frame(142);
+	assert_memory_equal(received(1) + 10, frame, 90);
+	assert_memory_equal(received(0), frame + 90, 52);
+	rig_send(&sq, 0, frame, 142);
+	expect_completion(far, CX_CQE_RESP_ERR, CX_ERR_PROTECTION);
 }
 
 ETHERNET_TEST(bad_receives_stop_the_queue)

@@ -153,17 +153,21 @@ ETHERNET_TEST(bad_rules_are_refused)
 	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 0, &loose), CX_BAD_PARAM);
 	expect_log("outside the mask");
 	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 1, &(struct rig_rule){ .tir = 99 }), CX_BAD_RES);
-	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 2, &(struct rig_rule){ .table = transmit }), CX_BAD_RES);
-	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 3, &(struct rig_rule){ .action = DROP, .tir = tir[0] }),
+	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 2, &(struct rig_rule){ .table = transmit }),
+			 CX_BAD_RES);
+	assert_int_equal(rig_rule(far, CX_TABLE_RX, table, 3,
+				  &(struct rig_rule){ .action = DROP, .tir = tir[0] }),
 			 CX_BAD_PARAM);
-	assert_int_equal(rig_rule(far, CX_TABLE_TX, transmit, 0, &(struct rig_rule){ .tir = tir[0] }), CX_BAD_PARAM);
+	assert_int_equal(rig_rule(far, CX_TABLE_TX, transmit, 0, &(struct rig_rule){ .tir = tir[0] }),
+			 CX_BAD_PARAM);
 }
 
 /* The key, the addresses and both results are those of Microsoft's test vector for RSS. */
 ETHERNET_TEST(toeplitz_picks_the_queue)
 {
 	static const u64 key[] = {
-		0x6d5a56da255b0ec2, 0x4167253d43a38fb0, 0xd0ca2bcbae7b30b4, 0x77cb2da38030f20c, 0x6a42b73bbeac01fa
+		0x6d5a56da255b0ec2, 0x4167253d43a38fb0, 0xd0ca2bcbae7b30b4,
+		0x77cb2da38030f20c, 0x6a42b73bbeac01fa
 	};
 	u8 *in = rig->in, *context = IFC_AT(create_tir_in, in, ctx);
 	u32 table, spreading, hash;
