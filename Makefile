@@ -8,7 +8,7 @@ override DIST := $(value DIST)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
 export KERNEL SOURCE CASE DIST NEWER_DRIVER
 
-.PHONY: help install uninstall dist deb rpm export-patches lint test test-all test-guest test-host cxsim bench clean
+.PHONY: help install uninstall dist deb rpm export-patches lint test test-all test-guest test-host cxsim uverbs-trace bench clean
 
 help:
 	@echo 'make install [KERNEL=release] [SOURCE=path]   fetch what is needed, build, install'
@@ -22,8 +22,9 @@ help:
 	@echo 'make test-guest [CASE=name] [KERNEL=name]     the cases in QEMU, on the model'
 	@echo 'make test-host [CASE=name]                    the packages, in Debian guests that boot from a disk'
 	@echo 'make cxsim                                    the model alone, in build/cxsim'
+	@echo 'make uverbs-trace                             the tracer of verbs calls, in build/uverbs-trace'
 	@echo 'make bench                                    the build, the lab and the model'
-	@echo 'All but cxsim and the packages need root. The command itself is scripts/mlx5-backport.'
+	@echo 'All but the two tools and the packages need root. The command itself is scripts/mlx5-backport.'
 
 install:
 	@scripts/make-install
@@ -57,6 +58,9 @@ test-host:
 
 cxsim:
 	@$(MAKE) -C tools/cxsim
+
+uverbs-trace:
+	@$(MAKE) -C tools/uverbs-trace
 
 bench:
 	@tests/bench/run $(PART)

@@ -3,6 +3,7 @@
 %global __brp_mangle_shebangs %{nil}
 %global __brp_python_bytecompile %{nil}
 %global __requires_exclude_from ^%{_usrsrc}/.*$
+%global __provides_exclude_from ^%{_libdir}/uverbs-trace/.*$
 %global hook %{_usrsrc}/%{name}-%{version}/scripts/host-hook
 
 Name:		mlx5-backport
@@ -40,16 +41,27 @@ Group:		Development/Tools
 Serves two connected ports to QEMU over vfio-user, so that the mlx5 drivers and
 verbs programs run in a guest without the hardware.
 
+%package uverbs-trace
+Summary:	Trace, record and replay the RDMA verbs calls of a program
+Group:		Development/Tools
+
+%description uverbs-trace
+Prints what a verbs or DPDK program says to its driver, by name. A recording of
+that replays on a machine without the card, also under a debugger.
+
 %prep
 %setup -q
 
 %build
 %make_build -C tools/cxsim CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
+%make_build -C tools/uverbs-trace CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
 
 %install
 packaging/stage %{buildroot} kernel-install
 install -D -m 755 build/cxsim/cxsim %{buildroot}%{_bindir}/cxsim
 install -D -m 644 packaging/man/cxsim.1 %{buildroot}%{_mandir}/man1/cxsim.1
+make -C tools/uverbs-trace install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIB=%{_lib}
+install -D -m 644 packaging/man/uverbs-trace.1 %{buildroot}%{_mandir}/man1/uverbs-trace.1
 
 # Not in post, which runs before the old version has gone and before the same
 # transaction has brought kernel-devel.
@@ -92,5 +104,12 @@ cat >/dev/null
 %doc docs/cxsim.md
 %{_bindir}/cxsim
 %{_mandir}/man1/cxsim.1*
+
+%files uverbs-trace
+%license LICENSE
+%doc docs/uverbs-trace.md docs/uverbs-trace-format.md
+%{_bindir}/uverbs-trace
+%{_libdir}/uverbs-trace
+%{_mandir}/man1/uverbs-trace.1*
 
 %changelog

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define SIZE 8192
@@ -165,7 +166,7 @@ static long nanoseconds(void)
 	return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* Posting is timed alone, with a look at the empty CQ. The wait for the model would swamp it. */
+/* A receive and a look at the empty CQ are timed. Whole transfers follow, but would time the model. */
 static void measure(struct set *set, int post, long count)
 {
 	struct ibv_sge to = { (uintptr_t)set->mr->addr, 8, set->mr->lkey };
@@ -174,6 +175,7 @@ static void measure(struct set *set, int post, long count)
 	struct ibv_srq *srq = post ? ibv_create_srq(set->pd, &deep) : NULL;
 	struct ibv_gid_entry gid;
 	struct ibv_wc completion;
+	struct rusage usage;
 	long start = nanoseconds();
 
 	for (long i = 0; i < count; i++) {
@@ -185,7 +187,9 @@ static void measure(struct set *set, int post, long count)
 			must(!ibv_query_gid_ex(set->pd->context, 1, 0, &gid, 0), "query");
 	}
 	printf("nanoseconds each: %ld\n", (nanoseconds() - start) / count);
-	for (long i = 0; post && i < count / 10; i++)
+	getrusage(RUSAGE_SELF, &usage);
+	printf("peak KiB: %ld\n", usage.ru_maxrss);
+	for (long i = 0; post && i < count / 100; i++)
 		transfer(set, 0);
 	must(!srq || !ibv_destroy_srq(srq), "destroy SRQ");
 }

@@ -340,6 +340,18 @@ static void step_calls(void)
 		echo(i, &handle);
 }
 
+/* For the benchmark: the kernel has no such descriptor, but a tracer does all of its work. */
+static void step_refused(void)
+{
+	uint8_t in[64] = {}, out[64] = {};
+	struct request request = { .attrs = {
+		BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_IN, in), BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT, out),
+	} };
+
+	for (int i = 0; i < value; i++)
+		must(call(&request, MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, 2) == EBADF, "refusal");
+}
+
 static void step_memory(void)
 {
 	FILE *status = fopen("/proc/self/status", "r");
@@ -473,7 +485,7 @@ static const struct step {
 	STEP(completions), STEP(devx),	  STEP(map),	 STEP(channel), STEP(fire),  STEP(ready),
 	STEP(event),	   STEP(listen),  STEP(threads), STEP(fork),	STEP(exec),  STEP(inherit),
 	STEP(closeall),	   STEP(reuse),	  STEP(calls),	 STEP(memory),	STEP(crash), STEP(spin),
-	STEP(think),	   STEP(files),	  STEP(netlink), STEP(all), STEP(turns),	{},
+	STEP(think),	   STEP(files),	  STEP(netlink), STEP(all), STEP(turns), STEP(refused),	{},
 };
 
 int main(int argc, char **argv)

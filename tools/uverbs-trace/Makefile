@@ -10,7 +10,7 @@ FUZZ_RUNS ?= 100000
 
 flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -I. -pthread
 # The library defines the very functions that these would turn into inline wrappers.
-library_flags = -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fPIC -fvisibility=hidden \
+library_flags = -Wp,-U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fPIC -fvisibility=hidden \
 	-ftls-model=initial-exec -fno-lto
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
