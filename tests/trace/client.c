@@ -11,6 +11,7 @@
 #include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -362,6 +363,14 @@ static void step_memory(void)
 			fputs(line, stderr);
 }
 
+static void step_heap(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	printf("heap: %zu in use, %zu free pieces, %zu at the top\n", heap.uordblks, heap.ordblks,
+	       heap.keepcost);
+}
+
 static void step_crash(void)
 {
 	raise(value == SIGKILL ? SIGKILL : SIGSEGV);
@@ -481,11 +490,14 @@ static const struct step {
 	const char *name;
 	void (*run)(void);
 } steps[] = {
-	STEP(open),	   STEP(unknown), STEP(pd),	 STEP(free),	STEP(write), STEP(cq),
-	STEP(completions), STEP(devx),	  STEP(map),	 STEP(channel), STEP(fire),  STEP(ready),
-	STEP(event),	   STEP(listen),  STEP(threads), STEP(fork),	STEP(exec),  STEP(inherit),
-	STEP(closeall),	   STEP(reuse),	  STEP(calls),	 STEP(memory),	STEP(crash), STEP(spin),
-	STEP(think),	   STEP(files),	  STEP(netlink), STEP(all), STEP(turns), STEP(refused),	{},
+	STEP(open),  STEP(unknown), STEP(pd),	       STEP(free),
+	STEP(write), STEP(cq),	    STEP(completions), STEP(devx),
+	STEP(map),   STEP(channel), STEP(fire),	       STEP(ready),
+	STEP(event), STEP(listen),  STEP(threads),     STEP(fork),
+	STEP(exec),  STEP(inherit), STEP(closeall),    STEP(reuse),
+	STEP(calls), STEP(memory),  STEP(crash),       STEP(spin),
+	STEP(think), STEP(files),   STEP(netlink),     STEP(all),
+	STEP(turns), STEP(heap),    STEP(refused),     {},
 };
 
 int main(int argc, char **argv)

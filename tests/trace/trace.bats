@@ -38,6 +38,15 @@ load helpers
 	expect 0 '"/sys/class/net/fake0/mtu"' '"1290\n"'
 }
 
+@test "the program's heap is as it would be untraced" {
+	set -- open pd write channel cq fire event map 100 calls heap
+	with_device client "$@" >plain
+	replays "$@"
+	expect 0 "$(grep '^heap: ' plain)"
+	run with_device uverbs-trace run -o text -- client "$@"
+	same "$output" "$(cat plain)"
+}
+
 @test "run --json and show --json give the same calls" {
 	with_device uverbs-trace run --json -o 'live calls' -- client open pd 40 cq unknown >/dev/null
 	record calls open pd 40 cq unknown

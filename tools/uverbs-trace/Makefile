@@ -31,7 +31,7 @@ $(O)/uverbs-trace: $(inputs) | $(O)
 
 $(O)/libuverbs-trace.so: $(inputs) | $(O)
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(filter-out -pie,$(LDFLAGS)) $(library_flags) -shared -Wl,-z,defs \
-		-o $@ $(preload) $(filter-out diff.c,$(common)) -ldl
+		-o $@ $(preload) $(filter-out diff.c heap.c,$(common)) -ldl
 
 install: all
 	install -D -m 755 $(O)/uverbs-trace '$(DESTDIR)$(PREFIX)/bin/uverbs-trace'

@@ -11,7 +11,7 @@ static uint32_t crc_table[256];
 
 struct call *call_new(enum kind kind)
 {
-	struct call *call = must_realloc(NULL, sizeof(*call));
+	struct call *call = heap_resize(NULL, sizeof(*call));
 
 	call->head = (struct call_head){ .kind = kind, .fd = -1 };
 	return call;
@@ -20,10 +20,10 @@ struct call *call_new(enum kind kind)
 void call_free(struct call *call)
 {
 	for (int i = 0; i < call->head.parts; i++) {
-		free(call->part[i].before);
-		free(call->part[i].after);
+		heap_free(call->part[i].before);
+		heap_free(call->part[i].after);
 	}
-	free(call);
+	heap_free(call);
 }
 
 /* The caller keeps within MAX_PARTS. */
@@ -35,16 +35,11 @@ struct part *call_add(struct call *call, uint16_t id, uint32_t length)
 	return part;
 }
 
-static uint8_t *copy(const void *bytes, size_t size)
-{
-	return size ? memcpy(must_realloc(NULL, size), bytes, size) : NULL;
-}
-
 struct part *call_add_input(struct call *call, uint16_t id, const void *bytes, size_t size)
 {
 	struct part *part = call_add(call, id, size);
 
-	part->before = copy(bytes, size);
+	part->before = heap_copy(bytes, size);
 	part->head.before_size = size;
 	return part;
 }
@@ -53,7 +48,7 @@ struct part *call_add_output(struct call *call, uint16_t id, const void *bytes, 
 {
 	struct part *part = call_add(call, id, size);
 
-	part->after = copy(bytes, size);
+	part->after = heap_copy(bytes, size);
 	part->head.after_size = size;
 	part->head.flags = PART_WRITTEN;
 	return part;

@@ -191,8 +191,8 @@ long diff_recordings(struct reader *a, struct reader *b, int fd)
 
 	if (streams_list(a, &diff.a.streams) && streams_list(b, &diff.b.streams))
 		diff_images(&diff);
-	free(diff.a.streams.stream);
-	free(diff.b.streams.stream);
+	heap_free(diff.a.streams.stream);
+	heap_free(diff.b.streams.stream);
 	comparison_free(&diff.comparison);
 	text_free(&diff.out);
 	return a->error[0] || b->error[0] ? -1 : diff.different;

@@ -14,7 +14,7 @@
 
 struct reader *reader_new(int fd)
 {
-	struct reader *reader = memset(must_realloc(NULL, sizeof(*reader)), 0, sizeof(*reader));
+	struct reader *reader = heap_zeros(sizeof(*reader));
 	off_t size = lseek(fd, 0, SEEK_END);
 
 	reader->fd = fd;
@@ -24,8 +24,8 @@ struct reader *reader_new(int fd)
 
 void reader_free(struct reader *reader)
 {
-	free(reader->window);
-	free(reader);
+	heap_free(reader->window);
+	heap_free(reader);
 }
 
 static bool __attribute__((format(printf, 2, 3))) fail(struct reader *reader, const char *format, ...)
@@ -61,7 +61,7 @@ static uint8_t *fetch(struct reader *reader, uint64_t offset, size_t size)
 	}
 	if (size > reader->room || !reader->window) {
 		reader->room = size > WINDOW ? size : WINDOW;
-		reader->window = must_realloc(reader->window, reader->room);
+		reader->window = heap_resize(reader->window, reader->room);
 	}
 	got = pread(reader->fd, reader->window, size > WINDOW ? size : WINDOW, (off_t)offset);
 	reader->start = offset;

@@ -39,8 +39,7 @@ void referee_start(struct referee *referee, const struct request *request, int s
 		die(EXIT_BAD_INPUT, "%s %s", request->file, referee->reader->error);
 	referee->state = state;
 	referee->patience = request->patience * NANO;
-	size = streams->count * sizeof(struct vigil);
-	referee->vigils = memset(must_realloc(NULL, size), 0, size);
+	referee->vigils = heap_zeros(streams->count * sizeof(struct vigil));
 
 	head.streams = streams->count;
 	head.end_time = streams->end_time;

@@ -51,7 +51,7 @@ static bool list_record(struct reader *reader, uint64_t offset, void *context)
 	}
 	if (at == streams->count) {
 		if (!(at & (at - 1)))
-			streams->stream = must_realloc(streams->stream, (2 * at + 1) * sizeof(*stream));
+			streams->stream = heap_resize(streams->stream, (2 * at + 1) * sizeof(*stream));
 		streams->stream[streams->count++] = (struct stream){
 			.image = head->image, .process = head->process, .thread = head->thread,
 			.first_of_image = first_with(&listing->images, head->image, at),

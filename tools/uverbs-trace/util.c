@@ -15,16 +15,23 @@ struct map_slot {
 	bool used;
 };
 
-void *must_realloc(void *old, size_t size)
+void out_of_memory(void)
 {
 	static const char message[] = "uverbs-trace: out of memory\n";
-	void *memory = realloc(old, size ? size : 1);
 
-	if (!memory) {
-		write_all(STDERR_FILENO, message, sizeof(message) - 1);
-		_exit(EXIT_STOPPED);
-	}
-	return memory;
+	write_all(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(EXIT_STOPPED);
+}
+
+void *heap_zeros(size_t size)
+{
+	return memset(heap_resize(NULL, size), 0, size);
+}
+
+/* NULL for no bytes. */
+void *heap_copy(const void *bytes, size_t size)
+{
+	return size ? memcpy(heap_resize(NULL, size), bytes, size) : NULL;
 }
 
 /* A little-endian number of up to 8 bytes, at any alignment. */
@@ -82,7 +89,7 @@ static char *text_extend(struct text *text, size_t size)
 {
 	if (!text->data || text->length + size >= text->room) {
 		text->room = 2 * (text->length + size) + 512;
-		text->data = must_realloc(text->data, text->room);
+		text->data = heap_resize(text->data, text->room);
 	}
 	text->length += size;
 	text->data[text->length] = 0;
@@ -171,7 +178,7 @@ void text_add_quoted(struct text *text, const uint8_t *bytes, size_t size)
 
 void text_free(struct text *text)
 {
-	free(text->data);
+	heap_free(text->data);
 	*text = (struct text){};
 }
 
@@ -187,13 +194,12 @@ static struct map_slot *map_find(const struct map *map, uint64_t key)
 static void map_grow(struct map *map)
 {
 	struct map larger = { .count = map->count, .room = 2 * map->room + 61 };
-	size_t size = larger.room * sizeof(*larger.slots);
 
-	larger.slots = memset(must_realloc(NULL, size), 0, size);
+	larger.slots = heap_zeros(larger.room * sizeof(*larger.slots));
 	for (size_t i = 0; i < map->room; i++)
 		if (map->slots[i].used)
 			*map_find(&larger, map->slots[i].key) = map->slots[i];
-	free(map->slots);
+	heap_free(map->slots);
 	*map = larger;
 }
 
@@ -221,6 +227,6 @@ bool map_get(const struct map *map, uint64_t key, uint64_t *value)
 
 void map_free(struct map *map)
 {
-	free(map->slots);
+	heap_free(map->slots);
 	*map = (struct map){};
 }

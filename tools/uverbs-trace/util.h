@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Growing text, a map of numbers, and hashes. */
+/* Memory, growing text, a map of numbers, and hashes. */
 #ifndef UTIL_H
 #define UTIL_H
 
@@ -38,7 +38,13 @@ static inline uint64_t min64(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
-void *must_realloc(void *old, size_t size);
+/* None of these fails. */
+void *heap_resize(void *old, size_t size);
+void *heap_zeros(size_t size);
+void *heap_copy(const void *bytes, size_t size);
+void heap_free(void *memory);
+void __attribute__((noreturn)) out_of_memory(void);
+
 uint64_t load(const void *bytes, size_t size);
 uint64_t hash_bytes(const void *bytes, size_t size);
 uint64_t hash_pair(uint64_t a, uint64_t b);

@@ -131,7 +131,7 @@ struct call *capture_ioctl(uint64_t address)
 		add_attribute(call, &attrs[i]);
 	if (!attrs)
 		call->head.flags = CALL_UNREADABLE;
-	free(attrs);
+	heap_free(attrs);
 	add_indirect(call);
 	return call;
 }
@@ -192,7 +192,7 @@ struct call *capture_write(uint64_t address, size_t count, uint32_t driver)
 
 static void drop(uint8_t **bytes, uint32_t *size)
 {
-	free(*bytes);
+	heap_free(*bytes);
 	*bytes = NULL;
 	*size = 0;
 }
@@ -271,7 +271,7 @@ void capture_results(struct call *call, uint64_t address)
 		if (!call->head.error)
 			note_descriptor(call, part);
 	}
-	free(attrs);
+	heap_free(attrs);
 }
 
 /* Where the kernel may have left a buffer alone, only the bytes that changed are its own. */

@@ -28,19 +28,18 @@ static int highest;
 static struct channel *slot(int fd, bool make)
 {
 	struct channel **place, *page, *fresh;
-	size_t size = PAGE_ENTRIES * sizeof(*page);
 
 	if (fd < 0 || fd >= PAGES * PAGE_ENTRIES)
 		return NULL;
 	place = &pages[fd / PAGE_ENTRIES];
 	page = __atomic_load_n(place, __ATOMIC_ACQUIRE);
 	if (!page && make) {
-		fresh = memset(must_realloc(NULL, size), 0, size);
+		fresh = heap_zeros(PAGE_ENTRIES * sizeof(*page));
 		if (__atomic_compare_exchange_n(place, &page, fresh, false, __ATOMIC_ACQ_REL,
 						__ATOMIC_ACQUIRE))
 			page = fresh;
 		else
-			free(fresh);
+			heap_free(fresh);
 	}
 	return page ? &page[fd % PAGE_ENTRIES] : NULL;
 }
@@ -103,7 +102,7 @@ static struct channel *channel_set(int fd, const struct channel *value)
 
 	if (!channel)
 		return &out_of_range;
-	free(channel->path);
+	heap_free(channel->path);
 	*channel = *value;
 	for (int seen = highest; seen < fd;)
 		__atomic_compare_exchange_n(&highest, &seen, fd, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -238,7 +237,8 @@ static int copied(int from, int to)
 		value = *channel;
 		value.path = NULL;
 		value.listing = NULL;
-		channel_set(to, &value)->path = channel->path ? strdup(channel->path) : NULL;
+		channel_set(to, &value)->path = heap_copy(channel->path,
+							  channel->path ? strlen(channel->path) + 1 : 0);
 	}
 	return to;
 }

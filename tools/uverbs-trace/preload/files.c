@@ -96,7 +96,7 @@ static long file_record(struct call *call, long result, const void *answer, size
 void folder_add(int fd, const char *path)
 {
 	if (session_owns_memory())
-		channel_add(fd, CHANNEL_FOLDER)->path = strdup(path);
+		channel_add(fd, CHANNEL_FOLDER)->path = heap_copy(path, strlen(path) + 1);
 }
 
 /* Reading these reaches into the card. */

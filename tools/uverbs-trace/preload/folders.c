@@ -55,7 +55,7 @@ static DIR *hook_fdopendir(int fd)
 		return stream;
 	}
 	data = call_find(player_look_up(call), PART_DATA);
-	channel->listing = memset(must_realloc(NULL, sizeof(struct listing)), 0, sizeof(struct listing));
+	channel->listing = heap_zeros(sizeof(struct listing));
 	text_append(&channel->listing->entries, data->after, data->head.after_size);
 	player_end(call, 0, 0);
 	return stream;
@@ -116,7 +116,7 @@ static int hook_closedir(DIR *stream)
 
 	if (listing) {
 		text_free(&listing->entries);
-		free(listing);
+		heap_free(listing);
 		channel_forget(dirfd(stream));
 	}
 	return REAL(closedir)(stream);
@@ -128,6 +128,7 @@ static int hook_scandir(const char *path, struct dirent ***list, int (*wanted)(c
 {
 	const struct dirent *entry;
 	char whole[PATH_MAX];
+	struct dirent *copy;
 	DIR *stream;
 	int count = 0;
 
@@ -140,8 +141,12 @@ static int hook_scandir(const char *path, struct dirent ***list, int (*wanted)(c
 	while ((entry = hook_readdir(stream))) {
 		if (wanted && !wanted(entry))
 			continue;
-		*list = must_realloc(*list, (count + 1UL) * sizeof(**list));
-		(*list)[count++] = memcpy(must_realloc(NULL, entry->d_reclen), entry, entry->d_reclen);
+		/* These are the program's to free. */
+		*list = reallocarray(*list, count + 1UL, sizeof(**list));
+		copy = malloc(entry->d_reclen);
+		if (!*list || !copy)
+			out_of_memory();
+		(*list)[count++] = memcpy(copy, entry, entry->d_reclen);
 	}
 	hook_closedir(stream);
 	if (order && count)

@@ -120,7 +120,7 @@ static void take_answer(struct call *call, unsigned int number, const struct ifr
 			call_add_output(call, PART_DATA, bytes, size);
 		else
 			call->head.flags |= CALL_INCOMPLETE;
-		free(bytes);
+		heap_free(bytes);
 	}
 }
 

@@ -61,11 +61,11 @@ bool memory_write(uint64_t address, const void *from, size_t size)
 /* NULL if it cannot be read. */
 uint8_t *memory_copy(uint64_t address, size_t size)
 {
-	uint8_t *copy = must_realloc(NULL, size);
+	uint8_t *copy = heap_resize(NULL, size);
 
 	if (memory_read(copy, address, size))
 		return copy;
-	free(copy);
+	heap_free(copy);
 	return NULL;
 }
 

@@ -161,7 +161,7 @@ static void load_streams(void)
 
 	must(pread(fd, &state, sizeof(state), 0) == sizeof(state));
 	size = state.streams * sizeof(struct stream);
-	*streams = (struct streams){ must_realloc(streams->stream, size), state.streams, state.end_time };
+	*streams = (struct streams){ heap_resize(streams->stream, size), state.streams, state.end_time };
 	must(pread(fd, streams->stream, size, stream_offset(0)) == (ssize_t)size);
 }
 

@@ -89,7 +89,7 @@ static void *thread_start(void *context)
 {
 	struct newborn newborn = *(struct newborn *)context;
 
-	free(context);
+	heap_free(context);
 	thread_name = newborn.name;
 	return newborn.function(newborn.argument);
 }
@@ -97,7 +97,7 @@ static void *thread_start(void *context)
 static int hook_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			       void *(*function)(void *), void *argument)
 {
-	struct newborn *newborn = session_mode() ? malloc(sizeof(*newborn)) : NULL;
+	struct newborn *newborn = session_mode() ? heap_resize(NULL, sizeof(*newborn)) : NULL;
 	int error;
 
 	if (!newborn)
@@ -106,7 +106,7 @@ static int hook_pthread_create(pthread_t *thread, const pthread_attr_t *attribut
 				     child_name(session_thread(), BORN_THREAD, ++births[BORN_THREAD]) };
 	error = REAL(pthread_create)(thread, attributes, thread_start, newborn);
 	if (error)
-		free(newborn);
+		heap_free(newborn);
 	return error;
 }
 HOOK(hook_pthread_create, pthread_create);

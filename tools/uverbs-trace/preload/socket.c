@@ -110,13 +110,13 @@ static long move_pieces(const struct msghdr *message, uint8_t *bytes, size_t siz
 static void add_message(struct call *call, const struct msghdr *message, size_t most, bool is_output)
 {
 	long size = move_pieces(message, NULL, min64(most, MAX_DATA), false);
-	uint8_t *bytes = must_realloc(NULL, size > 0 ? size : 0);
+	uint8_t *bytes = heap_resize(NULL, size > 0 ? size : 0);
 
 	if (size < 0 || move_pieces(message, bytes, size, false) != size)
 		call->head.flags |= CALL_UNREADABLE;
 	else
 		(is_output ? call_add_output : call_add_input)(call, PART_DATA, bytes, size);
-	free(bytes);
+	heap_free(bytes);
 }
 
 static uint32_t sequence_of(const struct call *call)

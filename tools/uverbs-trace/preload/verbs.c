@@ -143,7 +143,7 @@ static void take_mapping(struct call *call, void *mapping, size_t length)
 		size--;
 	if (bytes && size)
 		call_add_output(call, PART_DATA, bytes, size);
-	free(bytes);
+	heap_free(bytes);
 }
 
 /* Plain memory takes the place of doorbells and queues alike. */

@@ -51,7 +51,7 @@ bool memory_write(uint64_t address, const void *from, size_t size)
 
 uint8_t *memory_copy(uint64_t address, size_t size)
 {
-	uint8_t *copy = !size || rig_at(address, size) ? must_realloc(NULL, size) : NULL;
+	uint8_t *copy = !size || rig_at(address, size) ? heap_resize(NULL, size) : NULL;
 
 	if (copy)
 		memory_read(copy, address, size);
