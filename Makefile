@@ -23,7 +23,7 @@ help:
 	@echo 'make test-host [CASE=name]                    the packages, in Debian guests that boot from a disk'
 	@echo 'make cxsim                                    the model alone, in build/cxsim'
 	@echo 'make uverbs-trace                             the tracer of verbs calls, in build/uverbs-trace'
-	@echo 'make bench                                    the build, the lab and the model'
+	@echo 'make bench [PART=name]                        the build, the lab, the model and the tracer'
 	@echo 'All but the two tools and the packages need root. The command itself is scripts/mlx5-backport.'
 
 install:

@@ -34,7 +34,7 @@ users stay as they are. A kernel that cannot be built for keeps its stock
 driver, and its update still finishes.
 
 %package cxsim
-Summary:	Model of an InfiniBand ConnectX card for QEMU
+Summary:	Model of a ConnectX card for QEMU
 Group:		Development/Tools
 
 %description cxsim
