@@ -5,7 +5,7 @@
 #define MKC(mkey, field)	IFC_GET(mkc, (mkey)->context, field)
 #define MKC64(mkey, field)	IFC_GET64(mkc, (mkey)->context, field)
 
-enum { CX_OCTOWORD = 16, CX_MTT_SIZE = 8 };
+enum { CX_OCTOWORD = 16, CX_MTT_SIZE = 8, CX_REPEAT_BLOCK = 0x400 };
 
 static bool cx_mkey_is_physical(const struct cx_mkey *mkey)
 {
@@ -153,32 +153,12 @@ const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64
 	return NULL;
 }
 
-/* An indirect key is a list of ranges of physical keys. AF_XDP's receive queues have one. */
-static u8 *cx_mkey_map_indirect(const struct cx_mkey *mkey, u64 offset, u64 *length, bool write)
+static bool cx_mkey_is_indirect(const struct cx_mkey *mkey)
 {
-	const u8 *entry = mkey->object.extra;
-	struct cx_dev *dev = mkey->object.dev;
-	const struct cx_mkey *inner = NULL;
-	size_t left = mkey->object.extra_size / CX_OCTOWORD;
-	u64 address = 0;
-
-	for (; left && offset >= cx_be32(entry); left--, entry += CX_OCTOWORD)
-		offset -= cx_be32(entry);
-	if (left) {
-		inner = cx_object_find(dev, CX_MKEY, cx_be32(entry + 4) >> 8);
-		address = cx_be64(entry + 8) + offset;
-		*length = cx_min(*length, cx_be32(entry) - offset);
-	}
-	if (inner && cx_mkey_is_physical(inner) && MKC(inner, mkey_7_0) == entry[7] && !MKC(inner, free) &&
-	    MKC(inner, pd) == MKC(mkey, pd) && cx_mkey_covers(inner, address, *length) &&
-	    cx_mkey_permits(inner, write ? CX_LOCAL_WRITE : CX_LOCAL_READ))
-		return cx_dma(dev, address, *length, write);
-	cx_refuse(dev, 0, "mkey %u has no good physical key for that range", mkey->object.id);
-	return NULL;
+	return MKC(mkey, access_mode_1_0) == MLX5_MKC_ACCESS_MODE_KLMS;
 }
 
-/* Map a checked range, shortening *length to what is contiguous. */
-u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write)
+static u8 *cx_mkey_map_direct(const struct cx_mkey *mkey, u64 address, u64 *length, bool write)
 {
 	u32 shift = MKC(mkey, log_page_size);
 	struct cx_dev *dev = mkey->object.dev;
@@ -186,8 +166,6 @@ u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write
 
 	if (cx_mkey_is_physical(mkey))
 		return cx_dma(dev, address, *length, write);
-	if (MKC(mkey, access_mode_1_0) == MLX5_MKC_ACCESS_MODE_KLMS)
-		return cx_mkey_map_indirect(mkey, address - MKC64(mkey, start_addr), length, write);
 
 	index = (address >> shift) - (MKC64(mkey, start_addr) >> shift);
 	within = address & (BIT_ULL(shift) - 1);
@@ -201,6 +179,60 @@ u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write
 	}
 	*length = cx_min(*length, BIT_ULL(shift) - within);
 	return cx_dma(dev, page + within, *length, write);
+}
+
+/*
+ * An indirect key lists ranges of other keys, each a length, a key and an address. If it
+ * starts with a repeat block, the ranges are gone through many times, and the top half of
+ * each length is a stride. Returns the key that holds the byte at @offset, or 0.
+ */
+static u32 cx_mkey_find_range(const struct cx_mkey *mkey, u64 offset, u64 *address, u64 *length)
+{
+	size_t left = mkey->object.extra_size / CX_OCTOWORD;
+	const u8 *entry = mkey->object.extra;
+	u32 length_mask = ~0U;
+	u64 round = 0;
+
+	if (left && cx_be32(entry + 4) == CX_REPEAT_BLOCK) {
+		if (!cx_be32(entry) || offset / cx_be32(entry) >= cx_be32(entry + 8))
+			return 0;
+		round = offset / cx_be32(entry);
+		offset %= cx_be32(entry);
+		left = cx_min(left - 1, cx_be16(entry + 14));
+		length_mask = 0xffff;
+		entry += CX_OCTOWORD;
+	}
+	for (; left; left--, entry += CX_OCTOWORD) {
+		u32 size = cx_be32(entry) & length_mask;
+
+		if (offset < size) {
+			*address = cx_be64(entry + 8) + round * cx_be16(entry) + offset;
+			*length = cx_min(*length, size - offset);
+			return cx_be32(entry + 4);
+		}
+		offset -= size;
+	}
+	return 0;
+}
+
+/* Map a checked range, shortening *length to what is contiguous. */
+u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write)
+{
+	const struct cx_mkey *inner;
+	u32 key;
+
+	if (!cx_mkey_is_indirect(mkey))
+		return cx_mkey_map_direct(mkey, address, length, write);
+
+	key = cx_mkey_find_range(mkey, address - MKC64(mkey, start_addr), &address, length);
+	inner = cx_object_find(mkey->object.dev, CX_MKEY, key >> 8);
+	/* Guess: the inner key needs only its local permissions, whoever asks. */
+	if (inner && !cx_mkey_is_indirect(inner) && MKC(inner, mkey_7_0) == (key & 0xff) &&
+	    !MKC(inner, free) && MKC(inner, pd) == MKC(mkey, pd) && cx_mkey_covers(inner, address, *length) &&
+	    cx_mkey_permits(inner, write ? CX_LOCAL_WRITE : CX_LOCAL_READ))
+		return cx_mkey_map_direct(inner, address, length, write);
+	cx_refuse(mkey->object.dev, 0, "mkey %u has no good direct key for that range", mkey->object.id);
+	return NULL;
 }
 
 /* For a send with invalidate. */

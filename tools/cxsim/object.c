@@ -15,8 +15,8 @@ static const struct {
 	[CX_XRCD]	= { "XRCD", 1, CX_MAX_OBJECTS },
 	[CX_EQ]		= { "EQ", 1, 1 << CX_LOG_MAX_EQS },
 	[CX_CQ]		= { "CQ", 1, CX_MAX_OBJECTS },
-	/* Index 1 would make the key that ends a scatter list. */
-	[CX_MKEY]	= { "mkey", 2, CX_MAX_OBJECTS },
+	/* Index 1 would make the key that ends a scatter list, and 4 the mark of a repeat block. */
+	[CX_MKEY]	= { "mkey", 5, CX_MAX_OBJECTS },
 	[CX_SRQ]	= { "SRQ", 1, CX_MAX_OBJECTS },
 	/* Guess: QP0 and QP1 get ordinary numbers, as the driver allows for. */
 	[CX_QP]		= { "QP", 64, CX_MAX_OBJECTS },

@@ -222,6 +222,37 @@ ETHERNET_TEST(an_indirect_key_joins_ranges_of_others)
 	expect_completion(far, CX_CQE_RESP_ERR, CX_ERR_PROTECTION);
 }
 
+ETHERNET_TEST(an_indirect_key_interleaves_ranges_of_a_region)
+{
+	u8 *in = rig->in, *list = IFC_AT(create_mkey_in, in, klm_pas_mtt);
+	const u8 *last_page;
+	u32 region, key;
+
+	join(0);
+	last_page = received(0) + 3 * CX_PAGE_SIZE;
+	region = rig_key(far, far->pd, RIG_LW);
+	IFC_SET(create_mkey_in, in, memory_key_mkey_entry.access_mode_1_0, MLX5_MKC_ACCESS_MODE_KLMS);
+	IFC_SET(create_mkey_in, in, translations_octword_actual_size, 3);
+	cx_put64(list, 50ULL << 32 | 0x400);
+	cx_put64(list + 8, 3ULL << 32 | 2);
+	cx_put64(list + 16, 64ULL << 48 | 40ULL << 32 | region);
+	cx_put64(list + 24, RIG_VA);
+	cx_put64(list + 32, 16ULL << 48 | 10ULL << 32 | region);
+	cx_put64(list + 40, RIG_VA + 1000);
+	key = rig_make(far) << 8 | 0x42;
+	rig_receive(&rq, key, RIG_VA, SPACE);
+	rig_receive(&rq, key, RIG_VA + 10, SPACE);
+	rig_send(&sq, 0, frame, rig_frame(frame, 4, IPPROTO_UDP, 9, 100));
+	expect_frame(142);
+	for (size_t round = 0; round < 3; round++) {
+		assert_memory_equal(last_page + 64 * round, frame + 50 * round, 40);
+		assert_memory_equal(last_page + 1000 + 16 * round, frame + 50 * round + 40, round < 2 ? 10 : 2);
+	}
+	rig_send(&sq, 0, frame, 142);
+	expect_completion(far, CX_CQE_RESP_ERR, CX_ERR_PROTECTION);
+	expect_log("has no good direct key");
+}
+
 ETHERNET_TEST(bad_receives_stop_the_queue)
 {
 	join(0);
