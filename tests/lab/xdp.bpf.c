@@ -9,15 +9,16 @@
 #include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
 
-#define __packed __attribute__((__packed__))
-
 enum { PORT_DROP = 9001, PORT_BOUNCE, PORT_REDIRECT };
 
+#pragma pack(push, 1)
 struct headers {
 	struct ethhdr link;
 	struct iphdr ip;
 	struct udphdr udp;
-} __packed;
+};
+
+#pragma pack(pop)
 
 /* Swapping the two addresses leaves both checksums right. The ports stay as they are. */
 static __always_inline void turn_round(struct headers *packet)

@@ -5,6 +5,8 @@
 enum { CX_WQ_CYCLIC = 1, CX_WQ_LINKED_STRIDING, CX_WQ_CYCLIC_STRIDING };
 enum { CX_WQ_RESET, CX_WQ_READY, CX_WQ_ERROR = 3 };
 enum { CX_LOG_BASE_STRIDES = 9, CX_LOG_BASE_STRIDE_SIZE = 6, CX_LOG_STRIDING_DESCRIPTOR = 5 };
+/* Where a WQ names user memory. 6.1's mlx5_ifc.h has these bytes as reserved. */
+enum { CX_WQ_RECORD_UMEM_AT = 0x28, CX_WQ_UMEM_AT = 0x2c, CX_WQ_UMEM_OFFSET_AT = 0x30 };
 
 #define WQ(field)	IFC_GET(wq, wq, field)
 #define SQC(field)	IFC_GET(sqc, sq->context, field)
@@ -20,8 +22,8 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 		.log_page_size = WQ(log_wq_pg_sz),
 		.page_offset = WQ(page_offset),
 		.in_umem = WQ(wq_umem_valid),
-		.umem = WQ(wq_umem_id),
-		.umem_offset = IFC_GET64(wq, wq, wq_umem_offset),
+		.umem = cx_be32(wq + CX_WQ_UMEM_AT),
+		.umem_offset = cx_be64(wq + CX_WQ_UMEM_OFFSET_AT),
 	};
 
 	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE || WQ(wq_signature) || WQ(cd_slave) || WQ(two_byte_shift_en))
@@ -34,7 +36,8 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 	/* The driver names no PD for the RQ that only drops: it never has a receive. */
 	if (WQ(pd) && !cx_object_use(&qp->object, CX_PD, WQ(pd)))
 		return CX_BAD_RES;
-	return cx_record_take(&qp->object, &qp->record, WQ(dbr_umem_valid), WQ(dbr_umem_id)) ?:
+	return cx_record_take(&qp->object, &qp->record, WQ(dbr_umem_valid),
+			      cx_be32(wq + CX_WQ_RECORD_UMEM_AT)) ?:
 	       cx_queue_init(&qp->object, &qp->buffer, cmd, &place);
 }
 

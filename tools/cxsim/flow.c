@@ -245,7 +245,8 @@ static int cx_flow_find_uses(const struct cx_command *cmd, const struct cx_flow_
 
 		if (status)
 			return status;
-		tables += uses[(*count)++]->type == CX_FLOW_TABLE;
+		tables += IFC_GET(dest_format_struct, item, destination_type) != CX_TO_TIR;
+		(*count)++;
 	}
 	if (tables > 1)
 		return cx_refuse(cmd->dev, CX_BAD_PARAM, "a rule may lead to only one table");

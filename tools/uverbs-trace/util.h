@@ -43,7 +43,7 @@ void *heap_resize(void *old, size_t size);
 void *heap_zeros(size_t size);
 void *heap_copy(const void *bytes, size_t size);
 void heap_free(void *memory);
-void __attribute__((noreturn)) out_of_memory(void);
+_Noreturn void out_of_memory(void);
 
 uint64_t load(const void *bytes, size_t size);
 uint64_t hash_bytes(const void *bytes, size_t size);
