@@ -59,7 +59,7 @@ static const struct cx_handler cx_handlers[] = {
 	CX_HANDLER(CREATE_CQ, create_cq, create_cq, CX_RUNNING, CX_CQ),
 	CX_HANDLER(QUERY_CQ, query_cq, query_cq, CX_RUNNING, CX_CQ),
 	CX_HANDLER(MODIFY_CQ, modify_cq, modify_cq, CX_RUNNING, CX_CQ),
-	CX_HANDLER(DESTROY_CQ, destroy_cq, destroy, CX_RUNNING, CX_CQ),
+	CX_HANDLER(DESTROY_CQ, destroy_cq, destroy_cq, CX_RUNNING, CX_CQ),
 	CX_HANDLER(CREATE_MKEY, create_mkey, create_mkey, CX_RUNNING, CX_MKEY),
 	CX_HANDLER(QUERY_MKEY, query_mkey, query_mkey, CX_RUNNING, CX_MKEY),
 	CX_HANDLER(DESTROY_MKEY, destroy_mkey, destroy, CX_RUNNING, CX_MKEY),

@@ -158,13 +158,40 @@ static void cx_cq_fire(struct cx_cq *cq)
 	cx_eq_post(cq->eq, entry);
 }
 
+int cx_cmd_destroy_cq(struct cx_command *cmd)
+{
+	struct cx_dev *dev = cmd->dev;
+	int status = cx_cmd_destroy(cmd);
+
+	if (!status && cx_is_ethernet(dev))
+		dev->gone_cq[dev->gone_cqs++ % CX_GONE_CQS] = cx_command_id(cmd);
+	return status;
+}
+
+/*
+ * Guess: arming a CQ that has just gone does nothing. mlx5e arms after it has told NAPI
+ * that it is done, and 5.10 destroys a channel's CQs as soon as it hears that.
+ */
+static bool cx_cq_just_gone(struct cx_dev *dev, u32 cqn)
+{
+	if (!cqn || cx_object_find(dev, CX_CQ, cqn))
+		return false;
+	for (u32 i = 0; i < CX_GONE_CQS; i++)
+		if (dev->gone_cq[i] == cqn)
+			return true;
+	return false;
+}
+
 /* Entries that came after the driver's last poll fire at once. */
 void cx_cq_arm(struct cx_dev *dev, u32 uar, u32 word, u32 cqn)
 {
 	enum cx_arming arming = word & CX_ARM_SOLICITED_ONLY ? CX_ARMED_SOLICITED : CX_ARMED;
-	struct cx_cq *cq = cx_object_get(dev, CX_CQ, cqn);
+	struct cx_cq *cq;
 	u32 unseen;
 
+	if (cx_cq_just_gone(dev, cqn))
+		return;
+	cq = cx_object_get(dev, CX_CQ, cqn);
 	if (!cq)
 		return;
 	if (uar != CQC(cq, uar_page)) {

@@ -19,6 +19,7 @@
 enum {
 	CX_MAX_PORTS		= 2,
 	CX_VECTORS		= 16,
+	CX_GONE_CQS		= 16,	/* more than a channel of mlx5e has */
 	CX_CMD_SLOTS		= 32,
 	CX_PAGE_SHIFT		= 12,
 	CX_PAGE_SIZE		= 1 << CX_PAGE_SHIFT,
@@ -289,6 +290,7 @@ struct cx_dev {
 
 	struct cx_object *table[CX_TYPES][1 << CX_LOG_MAX_OBJECTS];
 	u32 next_id[CX_TYPES], end_id[CX_TYPES];
+	u32 gone_cq[CX_GONE_CQS], gone_cqs;	/* the last that were destroyed */
 	size_t memory;
 	struct cx_qp *gsi, *waiting;
 	struct cx_faults faults;
@@ -459,6 +461,7 @@ void cx_event_post(struct cx_object *about, enum cx_event event);
 int cx_cmd_create_cq(struct cx_command *cmd);
 int cx_cmd_query_cq(struct cx_command *cmd);
 int cx_cmd_modify_cq(struct cx_command *cmd);
+int cx_cmd_destroy_cq(struct cx_command *cmd);
 void cx_cq_arm(struct cx_dev *dev, u32 uar, u32 word, u32 cqn);
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 

@@ -14,6 +14,7 @@ void cx_dev_reset(struct cx_dev *dev)
 	dev->state = CX_DISABLED;
 	dev->cmdq = 0;
 	memset(dev->delayed_until, 0, sizeof(dev->delayed_until));
+	memset(dev->gone_cq, 0, sizeof(dev->gone_cq));
 	memset(dev->description, 0, sizeof(dev->description));
 	snprintf((char *)dev->description, sizeof(dev->description), "cxsim port %u", dev->index);
 }

@@ -339,6 +339,30 @@ ETHERNET_TEST(frames_on_the_cable_go_to_the_pcap_file)
 	fclose(rig->fabric->pcap);
 }
 
+static u64 refusals_after_arming(u32 cqn)
+{
+	rig_write(near, near->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM, 0);
+	rig_write(near, near->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM + 4, cqn);
+	return rig->fabric->counter[CX_N_REFUSED];
+}
+
+ETHERNET_TEST(only_a_cq_that_has_just_gone_may_be_armed_in_vain)
+{
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_DESTROY_CQ, near->cq.id), CX_OK);
+	assert_int_equal(refusals_after_arming(near->cq.id), 0);
+	assert_int_equal(refusals_after_arming(0), 1);
+	expect_log("refused: there is no CQ 0");
+	assert_int_equal(refusals_after_arming(99), 2);
+	expect_log("refused: there is no CQ 99");
+}
+
+TEST(infiniband_refuses_to_arm_a_cq_that_has_gone)
+{
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_DESTROY_CQ, near->cq.id), CX_OK);
+	assert_int_equal(refusals_after_arming(near->cq.id), 1);
+	expect_log("refused: there is no CQ");
+}
+
 TEST(infiniband_has_none_of_this)
 {
 	char reply[256];
