@@ -30,6 +30,12 @@ void rig_write(struct rig_port *port, u32 offset, u32 value)
 	cx_bar_access(port->dev, offset, word, sizeof(word), true);
 }
 
+void rig_arm(struct rig_port *port, u32 cqn, u32 word)
+{
+	rig_write(port, port->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM, word);
+	rig_write(port, port->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM + 4, cqn);
+}
+
 void rig_advance(struct rig *rig, u64 microseconds)
 {
 	rig->fabric->now += microseconds;

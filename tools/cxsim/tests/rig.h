@@ -60,6 +60,7 @@ void rig_destroy(struct rig *rig);
 u8 *rig_at(struct rig *rig, u64 address);
 u64 rig_pages(struct rig *rig, u32 count);
 void rig_write(struct rig_port *port, u32 offset, u32 value);
+void rig_arm(struct rig_port *port, u32 cqn, u32 word);
 void rig_advance(struct rig *rig, u64 microseconds);
 
 u8 *rig_begin(struct rig_port *port, u16 opcode, u32 id);

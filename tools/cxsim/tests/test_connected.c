@@ -304,9 +304,7 @@ TEST(srq_follows_its_links_and_warns_at_its_limit)
 
 static void arm(struct rig_port *port, bool solicited_only)
 {
-	rig_write(port, port->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM,
-		  (u32)solicited_only << 24 | port->cq.consumed);
-	rig_write(port, port->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM + 4, port->cq.id);
+	rig_arm(port, port->cq.id, (u32)solicited_only << 24 | port->cq.consumed);
 }
 
 TEST(arming_fires_once_and_for_what_is_pending)

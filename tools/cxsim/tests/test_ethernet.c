@@ -341,8 +341,7 @@ ETHERNET_TEST(frames_on_the_cable_go_to_the_pcap_file)
 
 static u64 refusals_after_arming(u32 cqn)
 {
-	rig_write(near, near->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM, 0);
-	rig_write(near, near->uar * CX_PAGE_SIZE + CX_UAR_CQ_ARM + 4, cqn);
+	rig_arm(near, cqn, 0);
 	return rig->fabric->counter[CX_N_REFUSED];
 }
 
