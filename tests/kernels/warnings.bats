@@ -74,6 +74,6 @@ warnings() {
 
 @test "our own kernel code has no warning from W=1 or sparse" {
 	found=$(warnings ours mlx5_backport_announce.o main.o rig.o writes.o lso.o flow.o poll.o \
-		wq_hog.o debugfs_squat.o rtnl_rival.o alloc_fail.o control.o)
+		wq_hog.o debugfs_squat.o rtnl_rival.o close_hold.o alloc_fail.o control.o)
 	same "$(grep -E '^(\./)?[a-z0-9_]+\.[ch]:' <<<"$found")" ''
 }
