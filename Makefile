@@ -8,7 +8,7 @@ override DIST := $(value DIST)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
 export KERNEL SOURCE CASE DIST NEWER_DRIVER
 
-.PHONY: help install uninstall dist deb rpm export-patches lint test test-all test-guest test-host cxsim uverbs-trace bench clean
+.PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace bench clean
 
 help:
 	@echo 'make install [KERNEL=release] [SOURCE=path]   fetch what is needed, build, install'
@@ -17,6 +17,7 @@ help:
 	@echo 'make deb | rpm | dist [DIST=folder]           the packages or the source tarball, in dist'
 	@echo 'make export-patches [SOURCE=path]             the fixes that upstream lacks, as mails'
 	@echo 'make lint                                     ShellCheck, checkpatch and clang-tidy'
+	@echo 'make test-quick                               the tests that need no root, guest or kernel build'
 	@echo 'make test                                     lint and the tests that CI runs'
 	@echo 'make test-all                                 the same on every kernel'
 	@echo 'make test-guest [CASE=name] [KERNEL=name]     the cases in QEMU, on the model'
@@ -24,7 +25,7 @@ help:
 	@echo 'make cxsim                                    the model alone, in build/cxsim'
 	@echo 'make uverbs-trace                             the tracer of verbs calls, in build/uverbs-trace'
 	@echo 'make bench [PART=name]                        the build, the lab, the model and the tracer'
-	@echo 'All but the two tools and the packages need root. The command itself is scripts/mlx5-backport.'
+	@echo 'All but the two tools, the packages and test-quick need root. The command itself is scripts/mlx5-backport.'
 
 install:
 	@scripts/make-install
@@ -40,6 +41,9 @@ export-patches:
 
 lint:
 	@ci/lint
+
+test-quick:
+	@tests/run --quick
 
 test:
 	@tests/run

@@ -188,6 +188,7 @@ fault_patch() {
 	rejected bad.tar '64 MiB'
 }
 
+# bats test_tags=root
 @test "a full disk is named as the cause" {
 	for source in "$tree" "$good"; do
 		for size in 16k 2m; do
