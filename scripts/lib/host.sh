@@ -103,3 +103,6 @@ lock_host() {
 	fi || refuse "another run of $name is in progress (it holds /run/$name.lock). Try again when it has finished."
 	export MLX5_BACKPORT_LOCKED=yes
 }
+
+# In a container, /sys, /proc and the running kernel are some other system's.
+in_container() { [ -n "${container-}" ] || [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ -e /run/systemd/container ]; }
