@@ -10,13 +10,44 @@ umask 022
 name='mlx5-backport'
 version=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"$/\1/p' "$top/dkms.conf")
 state_dir=/var/lib/$name
-dkms_dir=/var/lib/dkms/$name
 lib_dir=/usr/lib/$name
 tab='	'
 work=${work-}
 explained=
+unset settings
 
-say() { printf '%s: %s\n' "$name" "$*" >&2; }
+# Every signal that ends a process and can be caught. 32 and 33 are the C library's.
+signals='1 2 3 4 5 6 7 8 10 11 12 13 14 15 16 24 25 26 27 29 30 31 34 35 36 37 38 39 40 41 42 43
+	44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64'
+# shellcheck disable=SC2086
+ignore_signals() { trap '' $signals; }
+
+# announce LINE...: to standard output. A reader that has gone does not stop a change.
+announce() { (trap '' PIPE && printf '%s\n' "$@" 2>/dev/null) || :; }
+say() { announce "$name: $*" >&2; }
+
+# dkms_setting KEY: its value in the configuration of DKMS itself.
+dkms_setting() {
+	sed -n "s/^[ $tab]*$1=[\"']*\([^\"'#]*[^\"'# $tab]\).*/\1/p" /etc/dkms/framework.conf /etc/dkms/framework.conf.d/*.conf 2>/dev/null |
+		sed -n "\$ { s/\${\{0,1\}kernelver}\{0,1\}/${release-}/; p; }"
+}
+dkms_tree=$(dkms_setting dkms_tree)
+dkms_tree=${dkms_tree%/}
+dkms_dir=${dkms_tree:=/var/lib/dkms}/$name
+
+# A short digest of standard input.
+digest() { b2sum -l 128 | cut -c 1-32; }
+
+# is_absent PATH: is it shown not to be there? A folder that we may not search, or a
+# link that leads nowhere, shows nothing.
+is_absent() (
+	[ ! -e "$1" ] || exit 1
+	while [ ! -e "$1" ]; do
+		[ ! -L "$1" ] || exit 1
+		set -- "$(dirname -- "$1")"
+	done
+	[ -d "$1" ] && [ -x "$1" ]
+)
 
 free_kib() { df -Pk "$1" 2>/dev/null | awk 'NR == 2 { print $(NF - 2) }'; }
 
@@ -47,8 +78,14 @@ need() { have "$1" || refuse "$1 is needed to $3. Install the package $2."; }
 # field KEY FILE: the value of a "Key: value" line.
 field() { sed -n "s/^$1: *//p" "$2"; }
 
-# setting KEY: its value, once the step "settings" has run.
-setting() { awk -F "$tab" -v key="$1" '$1 == key { print substr($0, length(key) + 2) }' "$work/settings"; }
+# setting KEY: its value, from $settings or else as the step "settings" left it.
+setting() {
+	while IFS= read -r setting_line; do
+		case $setting_line in "$1$tab"*) printf '%s\n' "${setting_line#*"$tab"}" ;; esac
+	done <<END
+${settings-$(cat "$work/settings")}
+END
+}
 
 # joined SEPARATOR: the lines of standard input on one line.
 joined() { awk -v by="$1" '{ printf "%s%s", (NR > 1 ? by : ""), $0 } END { print "" }'; }
@@ -72,9 +109,12 @@ valid_jobs() {
 # plain_text FILE: the file as UTF-8 with LF line ends and no byte order mark.
 plain_text() {
 	case $(od -An -N2 -tx1 <"$1") in
-	' ff fe' | ' fe ff') iconv -f UTF-16 -t UTF-8 <"$1" ;;
-	*) cat <"$1" ;;
-	esac | awk '
+	' ff fe' | ' fe ff') set -- "$1" iconv -f UTF-16 -t UTF-8 ;;
+	*) set -- "$1" cat ;;
+	esac
+	# The pipe below would hide a failure halfway.
+	(file=$1 && shift && "$@" <"$file" >/dev/null) || return
+	(file=$1 && shift && "$@" <"$file") | awk '
 		NR == 1 { sub(/^\357\273\277/, ""); first = $0; next }
 		NR == 2 { sub(/\r+$/, "", first); print first }
 		{ sub(/\r+$/, ""); print }

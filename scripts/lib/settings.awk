@@ -47,6 +47,16 @@ function fix_ids(text,    ids, i, n, all) {
 	return trim(all)
 }
 
+function vouchers(text,    words, i, n, all) {
+	n = split(tolower(text), words, /[ \t,]+/)
+	for (i = 1; i <= n; i++) {
+		if (words[i] != "" && (length(words[i]) != 32 || words[i] ~ /[^0-9a-f]/))
+			bad("vouch takes the 32 hexadecimal digits that a refused install prints, not '" words[i] "'")
+		all = all " " words[i]
+	}
+	return trim(all)
+}
+
 { line = trim($0) }
 line == "" || line ~ /^[#;]/ { next }
 
@@ -60,17 +70,23 @@ line == "" || line ~ /^[#;]/ { next }
 	# A kernel release keeps its case.
 	if (tolower(key) ~ /^source\.[a-z0-9][a-z0-9._+~-]*$/)
 		key = "source" substr(key, 7)
-	else if (tolower(key) ~ /^(source|patches|jobs|disable|autoinstall|strict|plain|cache)$/)
+	else if (tolower(key) ~ /^(source|patches|jobs|disable|autoinstall|strict|plain|cache|compiler|vouch)$/)
 		key = tolower(key)
 	else if (tolower(key) ~ /^newer[-_]driver$/)
 		key = "newer-driver"
 	else
-		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, newer-driver, plain, cache, autoinstall and strict")
+		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, vouch, newer-driver, compiler, plain, cache, autoinstall and strict")
 
-	if (value == "")
+	if (value == "" && key !~ /^(disable|vouch)$/)
 		bad("'" key "' has no value; give one or remove the line")
 	if (key == "jobs" && value !~ /^[1-9][0-9]?[0-9]?$/)
 		bad("jobs must be a number from 1 to 999, not '" value "'")
+	if (key == "compiler" && value !~ /^(\/[A-Za-z0-9\/._+-]+|[A-Za-z0-9_][A-Za-z0-9._+-]*)$/)
+		bad("compiler must be one command's name or absolute path, with no space or special character, not '" value "'")
+	if (key == "cache" && tolower(value) ~ /^(none|never|disabled?|n)$/)
+		value = "no"
+	if (key == "vouch")
+		value = vouchers(value)
 	if (key ~ /^(autoinstall|strict|newer-driver|plain)$/ || key == "cache" && tolower(value) ~ /^(yes|true|on|1|no|false|off|0)$/)
 		value = yes_or_no(value)
 	if (key == "disable")

@@ -35,6 +35,8 @@ patches=/\$(touch oops);\`id\`"
 		jobs = 3|on line 1
 		newer-driver = maybe|yes or no
 		plain = 2|yes or no
+		vouch = yes|32 hexadecimal digits
+		compiler = gcc; id|no space or special
 	EOF
 }
 
@@ -86,4 +88,15 @@ patches=/\$(touch oops);\`id\`"
 		fi
 	done
 	[ "$rejections" -gt 0 ]
+}
+
+@test "cache = none is no folder, and an empty list is a list" {
+	printf '%s\n' 'cache = None' 'disable =' 'vouch = ""' >settings.conf
+	same "$(parsed)" $'cache=no\ndisable=\nvouch='
+}
+
+@test "a file that stops being text halfway is not half read" {
+	{ printf 'jobs = 2\n' | iconv -t UTF-16 && printf '\0\330x\0'; } >settings.conf
+	run "$backport" check --source "$PWD"
+	expect 2 'settings.conf is damaged'
 }
