@@ -1,39 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh disable=SC2034
-# Keys and certificates for module signatures.
-
-dkms_setting() {
-	sed -n "s/^$1=[\"']*\([^\"']*\).*/\1/p" /etc/dkms/framework.conf /etc/dkms/framework.conf.d/*.conf 2>/dev/null |
-		tail -n 1 | sed "s/\${\{0,1\}kernelver}\{0,1\}/$release/"
-}
+# Keys, certificates and the signatures of modules. trust.sh says which a kernel accepts.
 
 # Set $key and $certificate to those that DKMS signs with.
 dkms_key_files() {
-	key=/var/lib/dkms/mok.key certificate=/var/lib/dkms/mok.pub
-	if grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
+	key=$(dkms_setting mok_signing_key) certificate=$(dkms_setting mok_certificate)
+	if [ -z "$key" ] && grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
 		key=/var/lib/shim-signed/mok/MOK.priv certificate=/var/lib/shim-signed/mok/MOK.der
 	fi
-	[ -z "$(dkms_setting mok_signing_key)" ] || key=$(dkms_setting mok_signing_key)
-	[ -z "$(dkms_setting mok_certificate)" ] || certificate=$(dkms_setting mok_certificate)
+	: "${key:=/var/lib/dkms/mok.key}" "${certificate:=/var/lib/dkms/mok.pub}"
 }
 
-# x509 FILE OPTION...: openssl on a certificate in either encoding.
-x509() {
-	x509_file=$1
-	shift
-	openssl x509 -inform DER -in "$x509_file" "$@" 2>/dev/null || openssl x509 -in "$x509_file" "$@" 2>/dev/null
-}
+# x509 OPTION...: openssl on certificate.der.
+x509() { openssl x509 -inform DER -in "$work/certificate.der" "$@"; }
 
-# Hexadecimal digits alone, as modinfo, openssl and the kernel each write them.
-plain_hex() { tr -cd '0-9A-Fa-f' | tr A-F a-f | sed 's/^0*//'; }
-
-# Leave the two numbers that name a certificate: "key-id" in the kernel's
-# keyrings, and "key-serial" in a module's signature.
-describe_certificate() {
+# read_certificate FILE: leave it as certificate.der, and in "key-id" the number that
+# names it in the kernel's keyrings, less any leading zeros.
+read_certificate() {
 	need openssl openssl 'read the signing certificate'
-	x509 "$1" -noout || unreadable "$1 is not an X.509 certificate, in DER or PEM form. Check the file."
-	set_fact key-serial "$(x509 "$1" -noout -serial | cut -d = -f 2 | plain_hex)"
-	set_fact key-id "$(x509 "$1" -noout -text | sed -n '/Subject Key Identifier/{n;p;}' | plain_hex)"
+	for form in DER PEM ''; do
+		[ -n "$form" ] || unreadable "$1 is not an X.509 certificate, in DER or PEM form. Check the file."
+		! openssl x509 -inform "$form" -in "$1" -outform DER -out "$work/certificate.der" 2>/dev/null || break
+	done
+	key_id=$(extension 'Subject Key Identifier')
+	: "${key_id:=$(x509 -noout -serial | cut -d = -f 2)}"
+	set_fact key-id "$(echo "$key_id" | tr -cd 0-9A-F | tr A-F a-f | sed 's/^0*//')"
+}
+
+# extension NAME: the value of that extension of the certificate.
+extension() { x509 -noout -text | sed -n "/^ *X509v3 $1:/{n;p;}"; }
+
+# SUSE's kernels take a key without this extension for an unknown one.
+lacks_code_signing() {
+	[ "$(config CHECK_CODESIGN_EKU)" = y ] && ! extension 'Extended Key Usage' | grep -q 'Code Signing'
 }
 
 # sign_file FILE: with the key in request/key. Any messages are in sign.out.
@@ -44,15 +43,37 @@ sign_file() {
 		>"$work/sign.out" 2>&1 </dev/null
 }
 
-is_trusted() {
-	# mokutil's exit status differs between versions, and means nothing here.
-	mokutil --test-key "$certificate" 2>/dev/null | grep -qE 'is already (enrolled|in db)' && return
-	# A key that is built in, or that the firmware passed on, but only for the
-	# kernel that we can ask.
-	[ "$release" = "$(uname -r)" ] && [ -n "$(fact key-id)" ] &&
-		grep -qs "asymmetri.*: 0*$(fact key-id): X509" /proc/keys
+has_signature() { [ "$(tail -c 28 <"$1")" = '~Module signature appended~' ]; }
+
+# signature_holds FILE: did the key of certificate.der sign these very bytes? The
+# signature is followed by 8 bytes, its length in 4, and the mark of 28.
+signature_holds() {
+	length=$(tail -c 32 <"$1" | od -An -N4 -tu1 | awk '{ print (($1 * 256 + $2) * 256 + $3) * 256 + $4 }')
+	head -c "-$((length + 40))" <"$1" >"$work/signed.content"
+	tail -c "$((length + 40))" <"$1" | head -c "$length" >"$work/signed.signature"
+	x509 -out "$work/certificate.pem" &&
+		openssl cms -verify -binary -inform DER -in "$work/signed.signature" -content "$work/signed.content" \
+			-certfile "$work/certificate.pem" -nointern -noverify >/dev/null 2>&1
 }
 
-enrol_advice() {
-	echo "enrol it with 'mokutil --import $certificate' (from the package mokutil), reboot, choose 'Enroll MOK' on the console, and run '$name install --kernel $release'."
+# check_signature FILE ADVICE: refuse a module that the kernel would reject, once the step
+# "loadable" has found that it checks. ADVICE says how to go on.
+check_signature() {
+	[ -n "$(fact must-be-signed)" ] || return 0
+	case $1 in
+	*.gz) gzip -dc ;;
+	*.xz) xz -dc ;;
+	*.zst) zstd -qdc ;;
+	*) cat ;;
+	esac <"$1" >"$work/signed.ko" || refuse "cannot unpack $1 to check its signature. Mend the cause above, and $2."
+
+	# A binary package's signatures were checked when it was made, so its hosts need no openssl.
+	if [ -L "$work/out" ]; then
+		has_signature "$work/signed.ko" ||
+			refuse "${1##*/} has lost its signature, and $(fact must-be-signed). Make the package again with '$name package'."
+	elif ! has_signature "$work/signed.ko"; then
+		refuse "DKMS did not sign ${1##*/}, and $(fact must-be-signed). Set up signing in /etc/dkms/framework.conf; in a chroot, or a service with PrivateTmp, dkms 3.4 needs try_sign_modules=true there. Then $2."
+	elif ! signature_holds "$work/signed.ko"; then
+		refuse "${1##*/} is not signed with the key of $(fact certificate), or has changed since, and $(fact must-be-signed). Check mok_signing_key and mok_certificate in /etc/dkms/framework.conf. Then $2."
+	fi
 }

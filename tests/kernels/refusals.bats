@@ -108,7 +108,7 @@ fake_source_package() {
 	set_config MODULE_SIG_FORCE y
 	refused 'only signed modules' mokutil
 	set_config MODULE_SIG_FORCE n
-	inside_sh 'mkdir -p /lib/modules/$(uname -r) /sys/kernel/security
+	inside_sh 'mkdir -p /sys/kernel/security
 		echo "none [integrity] confidentiality" >/sys/kernel/security/lockdown'
 	refused 'Secure Boot'
 }
