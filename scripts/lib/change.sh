@@ -3,8 +3,8 @@
 # Installing and uninstalling as one change, which a failure or a later run
 # undoes. The step "guard" makes any moment in between safe to boot from.
 #
-# MLX5_BACKPORT_CALLER is "hook" when no operator asked for the change, and
-# "kernel-removal" when the kernel itself is about to go.
+# MLX5_BACKPORT_CALLER is "hook" when no operator asked for the change, "stale" when
+# the kernel has changed under our modules, and "kernel-removal" when it is about to go.
 
 . "$top/scripts/lib/undo.sh"
 . "$top/scripts/lib/files.sh"
@@ -12,34 +12,56 @@
 
 caller=${MLX5_BACKPORT_CALLER-}
 
+# as_caller CALLER ARGUMENT...: run the command, for a hook.
+as_caller() {
+	as=$1
+	shift
+	MLX5_BACKPORT_CALLER=$as "$top/scripts/$name" "$@"
+}
+
+remove_stale() {
+	say "the kernel $1 has changed, so the modules that were built for it must go"
+	as_caller stale uninstall --kernel "$1"
+}
+
 # begin_change RELEASE: dkms-hook leaves the guard and the initramfs to us.
 begin_change() {
 	export MLX5_BACKPORT_CHANGE=yes
 	request change "$1"
 }
 
+roll_back() {
+	ignore_signals
+	undo_roll_back || undo_failed
+	try_step unguard || :
+	[ -z "$new_hooks" ] || remove_kernel_hooks
+	say "the modules are as they were before."
+	exit "${interrupted:-1}"
+}
+
 # change_host RELEASE STEP...
 change_host() {
-	uninterruptible=yes
+	may_pass
+	uninterruptible=yes new_hooks='' image_failed=''
 	begin_change "$1"
+	case $caller in stale | kernel-removal) request urgent yes ;; esac
 	undo_begin "$1"
 	shift
-	# Replacing the initramfs is the point of no return.
-	[ "$caller" = kernel-removal ] || set -- "$@" initramfs
 	for step in guard "$@"; do
-		if try_step "$step" && { [ -z "$interrupted" ] || [ "$step" = initramfs ]; }; then
-			continue
-		fi
-		trap '' HUP INT TERM
-		undo_roll_back || undo_failed
-		try_step unguard || :
-		say "the modules are as they were before."
-		exit "${interrupted:-1}"
+		[ "$step" != hooks ] || [ -L "$lib_dir/current" ] || new_hooks=yes
+		{ try_step "$step" && [ -z "$interrupted" ]; } || roll_back
 	done
-	trap '' HUP INT TERM
+	# Replacing the initramfs is the point of no return. Modules that were built for
+	# another kernel stay out even if that fails.
+	if [ "$caller" != kernel-removal ] && ! try_step initramfs; then
+		[ "$caller" = stale ] || roll_back
+		image_failed=yes
+	fi
+	ignore_signals
 	undo_end
 	request changed yes
-	steps unguard
+	try_step unguard || say "the change is made, but status will call it unfinished until it is run again"
+	[ -z "$image_failed" ] || exit 1
 }
 
 # Undo a change that a crash or a power cut left unfinished.
@@ -49,37 +71,43 @@ repair_host() {
 		return
 	fi
 	begin_change "$(cat "$undo/release")"
+	uninterruptible=yes
 	undo_recover
 	try_step initramfs || :
 	steps unguard
+	uninterruptible=
+	[ -z "$interrupted" ] || on_signal "$interrupted"
 }
 
 install_modules() {
 	release=${kernel:-$(uname -r)}
+	# First, since the build may be refused. If only the initramfs fails, we make one anew.
+	! is_stale "$release" || remove_stale "$release" >&2 || ! is_stale "$release" || exit 1
 	if [ -d "$(prebuilt_dir "$release")" ]; then
 		[ -z "$source$newer" ] ||
 			refuse "$release has its modules from a binary package of ours. Remove that package to build from source."
-		steps prebuilt suitable loadable importers
+		steps prebuilt suitable loadable imports importers
 		change_host "$release" install-prebuilt verify
 	else
 		need dkms dkms 'install the modules'
 		[ ! -f "$lib_dir/current/.packaged" ] || [ "$(readlink -f "$lib_dir/current")" = "$top" ] ||
 			refuse "the package $name-dkms is installed. Use its command, /usr/bin/$name, or remove it first."
 		request installing yes
+		request proof yes
 		# A hook does not take back the newer driver that the operator installed.
 		[ -z "$caller" ] || [ ! -f "$state_dir/source/$release.newer.tar.gz" ] || request newer-before yes
 		plan_steps loadable
 		build_steps
-		change_host "$release" install verify
-		steps keep-source
-		place_kernel_hooks
+		change_host "$release" install verify hooks
+		try_step keep-source || :
+		[ -n "$caller" ] || rm -f "$only_rebuild"
 	fi
 	drop_record "$release"
 	remove_unused_copies
 	applied=$(awk -F "$tab" '$2 == "needed" { print $1 }' "$work/fixes" "$work/patches" | joined ', ')
 	from=
 	[ ! -f "$work/newer" ] || from=$(cat "$work/driver-source")
-	echo "installed $(joined ', ' <"$work/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
+	announce "installed $(joined ', ' <"$work/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
 	say "no driver was reloaded; the change takes effect when $release next boots"
 }
 
@@ -96,12 +124,13 @@ uninstall_modules() {
 	if has_our_modules "$1"; then
 		request caller "$caller"
 		change_host "$1" uninstall
-		echo "uninstalled; $1 has its stock modules"
+		announce "uninstalled; $1 has its stock modules"
 		[ "$caller" = kernel-removal ] || say "no driver was reloaded; the change takes effect when $1 next boots"
 	elif [ -z "$caller" ]; then
 		others=$(our_kernels | joined ', ')
-		echo "nothing is installed for $1${others:+; name one of these with --kernel: $others}"
+		announce "nothing is installed for $1${others:+; name one of these with --kernel: $others}"
 	fi
+	ignore_signals
 	[ -n "$caller" ] || decline "$1"
 	[ -n "$(our_kernels)" ] || rm -rf "/var/cache/$name"
 	remove_unused_copies
@@ -116,8 +145,6 @@ decline() {
 		[ ! -d "/lib/modules/$1" ] || write_record "$1" declined
 	elif [ -L "$lib_dir/current" ]; then
 		remove_kernel_hooks
-		for recorded in $(recorded_kernels); do
-			drop_record "$recorded"
-		done
+		drop_records
 	fi
 }

@@ -38,6 +38,11 @@ dkms_dir=${dkms_tree:=/var/lib/dkms}/$name
 # A short digest of standard input.
 digest() { b2sum -l 128 | cut -c 1-32; }
 
+# files_digest FOLDER PATH...: the names and contents of the files at those paths.
+files_digest() (
+	cd "$1" && shift && find -L "$@" -type f -exec b2sum -l 128 {} + 2>/dev/null | sort | digest
+)
+
 # is_absent PATH: is it shown not to be there? A folder that we may not search, or a
 # link that leads nowhere, shows nothing.
 is_absent() (
@@ -51,12 +56,17 @@ is_absent() (
 
 free_kib() { df -Pk "$1" 2>/dev/null | awk 'NR == 2 { print $(NF - 2) }'; }
 
+# Tell the hooks that a failure from here on may pass with no change to what a build
+# is made from, so that they try again.
+may_pass() { [ -z "${MLX5_BACKPORT_REPORT-}" ] || true >"$MLX5_BACKPORT_REPORT/may-pass" || :; }
+
 # A full disk makes tar, patch and the compiler fail in misleading ways, so it
 # takes precedence over what the caller thinks went wrong.
 fail() {
 	explained=yes
 	if [ -d "$work" ] && { [ "$(free_kib "$work")" -lt 512 ] ||
 		grep -qsE 'No space left on device|Disk quota exceeded' "$work"/*.log; }; then
+		may_pass
 		set -- 1 "no space left for the work folder in ${work%/*}. Free some, or set TMPDIR to a larger disk."
 	fi
 	status=$1

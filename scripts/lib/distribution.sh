@@ -23,8 +23,16 @@ rpm_source() {
 	echo "${release%.*}"
 }
 
-# The version at the head of a tree's Debian changelog.
-changelog_version() { sed -n '1s/^[^ ]* (\([^ )]*\)).*/\1/p' "$1/debian/changelog" 2>/dev/null || :; }
+# The package version that a Debian or Ubuntu tree names, if that says what is in it: it
+# is released, its patches are applied, and it is not that of another cloud's kernel.
+tree_version() {
+	[ ! -s "$1/debian/patches/series" ] || [ -s "$1/.pc/applied-patches" ] || return 0
+	changelog=$1/debian/changelog
+	[ -f "$changelog" ] || changelog=$1/$(sed -n 's/^DEBIAN=//p' "$1/debian/debian.env" 2>/dev/null)/changelog
+	[ -f "$changelog" ] || return 0
+	head -n 1 "$changelog" | awk -v flavour="$(fact ubuntu-flavour)" '
+		$3 != "UNRELEASED;" && (flavour ~ /^(generic|lowlatency|)$/ || index($1, "-" flavour)) && gsub(/^\(|\)$/, "", $2) == 2 { print $2 }'
+}
 
 # Print the places that may hold the source, beyond a linux-source package.
 distribution_sources() {
@@ -37,11 +45,14 @@ distribution_sources() {
 	debian | ubuntu)
 		# What "apt-get source" unpacks.
 		for folder in /usr/src/linux-*; do
-			[ "$(changelog_version "$folder")" != "$(fact package-version)" ] || echo "$folder"
+			[ "$(tree_version "$folder")" != "$(fact package-version)" ] || echo "$folder"
 		done
 		;;
 	esac
-	# SUSE and self-built kernels have a whole tree where the headers are.
+}
+
+# SUSE and self-built kernels have a whole tree where the headers are.
+own_trees() {
 	for folder in "$(fact common-headers)" "/usr/src/linux-$release" "/usr/src/linux-$(fact kernel-version)"; do
 		[ ! -f "$folder/$(module_folder mlx5_core)/main.c" ] || echo "$folder"
 	done

@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # Calling dkms from a step.
 
+. "$top/scripts/lib/strays.sh"
+
 # Its output is shown only if it fails.
 run_dkms() {
 	dkms "$@" >"$work/dkms.out" 2>&1 </dev/null && return
@@ -14,15 +16,8 @@ run_dkms() {
 
 # Remove every version of ours from one kernel.
 dkms_remove_kernel() {
-	# Newer dkms moves the stock modules away, and later moves them back even
-	# over the files of an updated kernel package.
-	for stashed in "$dkms_dir/original_module/$1"/*/*.ko*; do
-		[ -f "$stashed" ] || continue
-		module=${stashed##*/}
-		for file in $(find_modules "$1" "${module%%.*}"); do
-			! is_stock_file "$file" || rm -f "$stashed"
-		done
-	done
+	drop_old_stashes "$1"
+	drop_weak_links
 	for build in $(dkms_builds "$1"); do
 		built_version=${build#"$dkms_dir"/}
 		run_dkms remove -m "$name" -v "${built_version%%/*}" -k "$1" -a "${build##*/}"

@@ -67,21 +67,13 @@ remove_unused_copies() {
 	rmdir "$state_dir/retired" "$state_dir" 2>/dev/null || :
 }
 
-# Have new kernels get our modules, on a host where no package of ours sees to it.
-place_kernel_hooks() {
-	[ ! -f "$lib_dir/current/.packaged" ] || return 0
-	if have dpkg; then
-		place_files dpkg
-		[ ! -d /etc/apt/apt.conf.d ] || place_files apt
-	else
-		place_files kernel-install
-	fi
-	ln -sfn "/usr/src/$name-$version" "$lib_dir/current"
-}
+# With this file, the hooks came with plain DKMS. They then look after the kernels that
+# it installed for, and leave others alone.
+only_rebuild=$lib_dir/only-rebuild
 
 remove_kernel_hooks() {
 	[ ! -f "$lib_dir/current/.packaged" ] || return 0
-	rm -f "$lib_dir/current"
+	rm -f "$lib_dir/current" "$only_rebuild"
 	for set in dpkg apt kernel-install; do
 		remove_files "$set"
 	done

@@ -17,6 +17,11 @@ resolved_module() { modinfo -k "$1" -n "$2" 2>/dev/null || :; }
 # module_info FIELD FILE
 module_info() { modinfo -F "$1" "$2" 2>/dev/null || :; }
 
+# module_bytes FILE: the module, uncompressed.
+module_bytes() {
+	case $1 in *.gz) gzip -dc ;; *.xz) xz -dc ;; *.zst) zstd -dcq ;; *) cat ;; esac <"$1"
+}
+
 is_ours() {
 	case $(module_info version "$1") in "$name"-*) return 0 ;; esac
 	return 1
@@ -26,6 +31,11 @@ is_ours() {
 is_override() {
 	case $1 in */updates/* | */extra/* | */weak-updates/*) return 0 ;; esac
 	return 1
+}
+
+# Is this a link that weak-modules made to a module of ours, or to one that is gone?
+is_weak_link() {
+	case $1 in */weak-updates/*) [ -L "$1" ] && { [ ! -e "$1" ] || is_ours "$1"; } ;; *) return 1 ;; esac
 }
 
 # dkms_builds RELEASE: our build folders in the DKMS tree, as .../VERSION/RELEASE/ARCH.
@@ -39,12 +49,20 @@ dkms_builds() {
 # Where our binary package for a kernel has its modules.
 prebuilt_dir() { echo "$lib_dir/packages/$1/prebuilt"; }
 
-# held_module RELEASE NAME: the file that that package, or DKMS, holds for a module.
-held_module() {
-	for file in "$(prebuilt_dir "$1")/$2.ko" "$dkms_dir"/kernel-"$1"-*/module/"$2".ko* \
-		"$dkms_dir/$version/$1"/*/module/"$2".ko* "$dkms_dir"/[0-9]*/"$1"/*/module/"$2".ko*; do
+# held_folder RELEASE: where that package, or DKMS, holds our modules for a kernel.
+held_folder() {
+	for held_in in "$(prebuilt_dir "$1")" "$dkms_dir"/kernel-"$1"-*/module "$dkms_dir/$version/$1"/*/module \
+		"$dkms_dir"/[0-9]*/"$1"/*/module; do
+		[ -d "$held_in" ] || continue
 		# kernel-RELEASE-* also matches longer releases.
-		case $(readlink -f "$file") in */"$1"/*) ;; *) continue ;; esac
+		case $(readlink -f "$held_in") in */"$1"/*) echo "$held_in" && return ;; esac
+	done
+}
+
+# held_module RELEASE NAME: the file there.
+held_module() {
+	held_in=$(held_folder "$1")
+	for file in "${held_in:-/nowhere}/$2".ko*; do
 		[ ! -f "$file" ] || { echo "$file" && return; }
 	done
 }
@@ -76,20 +94,15 @@ boots_next() {
 	[ "$(printf '%s\n' "$oldest" "$1" | sort -V | head -n 1)" = "$oldest" ]
 }
 
-# A digest of the kernel's image. An update can keep the release name.
-kernel_identity() {
-	for image in "/lib/modules/$1"/vmlinu[xz]* "/boot/vmlinuz-$1" "/boot/vmlinux-$1" "/boot/Image-$1"; do
-		[ ! -f "$image" ] || { cksum <"$image"; return; }
-	done
-	echo none
+# The version of the Debian package that has a kernel's modules, less the mark of a rebuild
+# with no change of source. Ubuntu's signed images have versions of their own.
+kernel_package_version() {
+	{ dpkg_version "linux-modules-$1" | grep . || dpkg_version "linux-image-$1" "linux-image-$1-unsigned"; } | sed 's/+b[0-9]*$//'
 }
 
-kernel_package_version() { dpkg_version "linux-image-$1" "linux-image-$1-unsigned" "linux-modules-$1"; }
-
 # kernel_package_is RELEASE VERSION: true unless dpkg knows it to be another.
-# Signing may add a suffix to the version.
 kernel_package_is() {
-	case $(kernel_package_version "$1") in '' | "$2" | "$2"+*) ;; *) [ -z "$2" ] ;; esac
+	case $(kernel_package_version "$1") in '' | "$2") ;; *) [ -z "$2" ] ;; esac
 }
 
 # lock_host [wait]: take the lock that all changes share, on descriptor 9.

@@ -55,6 +55,7 @@ module_folders() { echo "$module_table" | awk '$3 != "with-newer" { print $4 }' 
 # Everything that we take from the kernel's source.
 source_paths() {
 	echo Makefile
+	echo Makefile.rhelver
 	echo "$module_table" | cut -d ' ' -f 4 | sort -u
 	sed -n 's/=[^ ]*//g; s/^\(Reads\|Moved\): *//p' "$top"/*/module.conf "$top"/ulp/*/module.conf |
 		tr ' ' '\n' | sort -u
@@ -66,10 +67,4 @@ all_fixes() {
 		sites=${sites%/sites}
 		echo "${sites##*/}"
 	done
-}
-
-# What tells this copy's modules from those of another with the same version.
-recipe() {
-	# shellcheck disable=SC2046
-	echo "$version-$(cd "$top" && find patches compat $(module_glues) -type f | sort | xargs cat | cksum | cut -d ' ' -f 1)"
 }

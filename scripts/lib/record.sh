@@ -28,3 +28,9 @@ drop_record() {
 	rm -f "$records/$1" "$log_dir/$1.log"
 	rmdir "$records" "$state_dir" "$log_dir" 2>/dev/null || :
 }
+
+drop_records() {
+	for recorded in $(recorded_kernels); do
+		drop_record "$recorded"
+	done
+}

@@ -3,6 +3,7 @@
 # Running steps in a private work folder, and cleaning up however they end.
 
 step_pid=
+signalled=
 interrupted=
 uninterruptible=
 
@@ -10,18 +11,20 @@ uninterruptible=
 clean_up() { :; }
 
 finish() {
-	trap '' HUP INT TERM
+	ignore_signals
 	clean_up
 	[ -z "$work" ] || rm -rf "$work"
 }
 
+# on_signal STATUS. While $uninterruptible is set, the caller acts on $interrupted.
 on_signal() {
-	interrupted=$1
+	signalled=yes
 	if [ -n "$uninterruptible" ]; then
-		say "interrupted; waiting for DKMS so that its changes can be undone"
+		[ -n "$interrupted" ] || say "interrupted; waiting until the change is finished or undone"
+		interrupted=$1
 		return
 	fi
-	trap '' HUP INT TERM
+	ignore_signals
 	if [ -n "$step_pid" ]; then
 		kill -TERM "-$step_pid" 2>/dev/null || kill -TERM "$step_pid" 2>/dev/null || :
 		wait "$step_pid" 2>/dev/null || :
@@ -35,11 +38,16 @@ on_signal() {
 	exit "$1"
 }
 
+watch_signals() {
+	for signal in $signals; do
+		# shellcheck disable=SC2064
+		trap "on_signal $((128 + signal))" "$signal"
+	done
+}
+
 start_work() {
 	trap finish EXIT
-	trap 'on_signal 129' HUP
-	trap 'on_signal 130' INT
-	trap 'on_signal 143' TERM
+	watch_signals
 
 	# Kbuild cannot work under a path with spaces or shell characters, and
 	# /tmp is often in memory.
@@ -65,10 +73,10 @@ try_step() {
 	setsid "$top/scripts/steps/$1" "$work" &
 	step_pid=$!
 	while :; do
-		step_status=0
+		step_status=0 signalled=
 		wait "$step_pid" || step_status=$?
-		# A signal ends the wait, and perhaps not the step.
-		{ [ "$step_status" -gt 128 ] && kill -0 "$step_pid" 2>/dev/null; } || break
+		# A signal ends the wait, and that is not the step's status.
+		{ [ "$step_status" -gt 128 ] && [ -n "$signalled" ]; } || break
 	done
 	step_pid=
 	return "$step_status"
@@ -80,11 +88,17 @@ steps() {
 	done
 }
 
+# Steps that put a result in place. From here on, no signal stops the run.
+last_steps() {
+	ignore_signals
+	steps "$@"
+}
+
 # From the target kernel to the list of modules to build.
 plan_steps() {
 	request building yes
-	steps settings target suitable "$@" find-source stage pack-source apply-fixes apply-local plan
+	steps settings target suitable identify "$@" find-source stage pack-source apply-fixes apply-local plan
 }
 
 # From that list to checked modules in out/.
-build_steps() { steps compat glue precompile compile abi-check importers; }
+build_steps() { steps compat glue precompile compile abi-check imports importers; }

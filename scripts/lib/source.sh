@@ -6,7 +6,7 @@
 
 # The member of a kept source that describes it.
 kept_info=$name-source
-# kept_source [.newer]
+# kept_source [.newer | .proven]
 kept_source() { echo "$state_dir/source/$(fact release)${1-}.tar.gz"; }
 
 # is_later A B: does version A come after B?
@@ -24,6 +24,13 @@ makefile_version() {
 			if (found ~ /^[0-9]+\.[0-9]+\.[0-9]+$/)
 				print found
 		}' <"$1"
+}
+
+# rhel_revision FILE: as 9.6-570.32.1, from Makefile.rhelver or the version.h made from it.
+rhel_revision() {
+	sed 's/^#define//; s/["=\r]/ /g' "$1" | awk '
+		{ value[$1] = $2 }
+		END { if (value["RHEL_RELEASE"] != "") print value["RHEL_MAJOR"] "." value["RHEL_MINOR"] "-" value["RHEL_RELEASE"] }'
 }
 
 # differing_headers FOLDER: the kernel's headers there that tree/ lacks or has changed.

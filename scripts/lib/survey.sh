@@ -4,42 +4,66 @@
 # "installed" is what modprobe would load, and "loaded" is what the running
 # kernel has.
 
-# module_row RELEASE MODULE: one tab-separated line of name, built, installed,
-# loaded, path, version, built fixes, installed fixes and local patches.
-module_row() {
-	held=$(held_module "$1" "$2")
-	file=$(resolved_module "$1" "$2")
-	[ -f "$file" ] || file=
-	built=false installed=false ours=$held
-	[ -z "$held" ] || built=true
-	! is_ours "$file" || installed=true ours=$file
+. "$top/scripts/lib/record.sh"
 
-	loaded=no sysfs=/sys/module/$(echo "$2" | tr - _)
-	if [ "$1" = "$(uname -r)" ] && [ -f "$sysfs/initstate" ]; then
+running_release=$(uname -r) known_fixes=$(all_fixes | joined ' ') module_names=$(all_modules)
+
+# module_row MODULE: one tab-separated line of name, built, installed, loaded, path,
+# version, built fixes, installed fixes, local patches, the installed build, and
+# whether that file is the one that is held.
+module_row() {
+	held='' file=''
+	for found in "${folder:-/nowhere}/$1".ko*; do
+		[ ! -f "$found" ] || held=$found
+	done
+	for found in $resolved; do
+		case $found in */"$1".ko*) [ ! -f "$found" ] || file=$found ;; esac
+	done
+
+	built=false installed=false intact=- stamps='' held_fixes='' fixes=''
+	if [ -n "$held" ]; then
+		built=true stamps=$(module_stamps "$held")
+		held_fixes=$(stamp fixes)
+	fi
+	# Reading a compressed module takes long, so each is read only if it may be ours.
+	if [ -n "$held" ] && cmp -s "$held" "$file" && [ -n "$held_fixes" ]; then
+		installed=true intact=true fixes=$held_fixes
+	elif [ -n "$file" ] && { [ -n "$folder" ] || is_override "$file" || [ -d "$lib_dir/kernels/$surveyed" ]; }; then
+		if is_ours "$file"; then
+			installed=true intact=false stamps=$(module_stamps "$file")
+			fixes=$(stamp fixes)
+		elif [ -n "$held" ] && is_override "$file"; then
+			intact=false
+		fi
+	fi
+
+	loaded=no sysfs=/sys/module/$1
+	case $1 in *-*) sysfs=/sys/module/$(echo "$1" | tr - _) ;; esac
+	if [ "$surveyed" = "$running_release" ] && [ -f "$sysfs/initstate" ]; then
 		loaded=stock
 		if grep -qs "^$name-" "$sysfs/version"; then
 			loaded=other-build
-			[ "$(cat "$sysfs/srcversion")" != "$(module_info srcversion "$ours")" ] || loaded=ours
+			[ "$(cat "$sysfs/srcversion")" != "$(stamp srcversion)" ] || loaded=ours
 		fi
 	fi
 
 	case $built:$installed:$loaded in false:false:no | false:false:stock)
-		[ "$(module_build "$2")" = always ] && [ -n "$file" ] || return 0 ;;
+		[ -n "$file" ] && [ "$(module_build "$1")" = always ] || return 0 ;;
 	esac
-	for value in "$2" "$built" "$installed" "$loaded" "$file" \
-		"$(module_info version "$ours" | sed "s/^$name-//")" \
-		"$(module_info mlx5_backport_fixes "$held")" \
-		"$(module_info mlx5_backport_fixes "$file")" \
-		"$(module_info mlx5_backport_patches "$ours")"; do
+	ours=$(stamp version)
+	for value in "$1" "$built" "$installed" "$loaded" "$file" "${ours#"$name"-}" "$held_fixes" "$fixes" \
+		"$(stamp patches)" "$(stamp build)" "$intact"; do
 		printf '%s\t' "${value:--}"
 	done
 	echo
+	# The stamps of mlx5_core speak for the build.
+	[ "$1" != mlx5_core ] || printf '%s\n' "$stamps" | sed 's/^/#/'
 }
 
 # fix_rows: id, state, built, installed and loaded for each fix, after survey. A fix
 # that spans modules counts only where all of them do.
 fix_rows() {
-	echo "$rows" | awk -F "$tab" -v known="$(all_fixes | joined ' ')" -v states="$states" '
+	echo "$rows" | awk -F "$tab" -v known="$known_fixes" -v states="$states" '
 		function truth(value) { return value ? "true" : "false" }
 		function note(list, set,    i, n, ids) {
 			n = split(list, ids, ",")
@@ -71,52 +95,58 @@ fix_rows() {
 		}'
 }
 
-# survey RELEASE sets:
+# survey RELEASE, with the result of wishes in $wished, if that is known. Sets:
 #   rows	a module_row for each module
 #   overall	stock, built, installed or partial
-#   states	id=state,... for the fixes, as the installed build found them, or else the held one
+#   stamps	of the installed build, or else the held one
+#   states	id=state,... for the fixes, as that build found them
 #   from	the source of that build, and from_newer whether it is later than the kernel
+#   proof	what showed that source to be the right one
 #   reboot_due	true or false
 #   cut_off	yes, if a change is unfinished
+#   outdated	how the installed build is not what the settings ask for, or nothing
 #   result	of its record: failed, declined or nothing
 #   problem	what is wrong and what to do, or nothing
 survey() {
-	rows=$(for module in $(all_modules); do module_row "$1" "$module"; done)
+	surveyed=$1 folder=$(held_folder "$1")
+	# shellcheck disable=SC2086
+	resolved=$(modinfo -k "$1" -n $module_names 2>/dev/null) || :
+	rows=$(for module in $module_names; do module_row "$module"; done)
+	stamps=$(echo "$rows" | sed -n 's/^#//p') rows=$(echo "$rows" | sed '/^#/d')
 	verdict=$(echo "$rows" | awk -F "$tab" '
-	{ built += $2 == "true"; installed += $3 == "true"; left += $2 == "true" && $3 != "true" }
+	{ built += $2 == "true"; installed += $3 == "true"; left += $2 == "true" && $3 != "true"; damaged += $11 == "false" }
+	$3 == "true" && !seen[$10]++ { builds++ }
 	{ due += $4 == "other-build" || $4 == ($3 == "true" ? "stock" : "ours") }
 	END {
-		print (installed ? (left || installed > built ? "partial" : "installed") : built ? "built" : "stock"),
+		print (damaged || builds > 1 || installed && left ? "partial" : installed ? "installed" : built ? "built" : "stock"),
 			(due ? "true" : "false")
 	}')
 	overall=${verdict% *} reboot_due=${verdict#* }
 	# DKMS believes that it installed them, yet modprobe finds none.
 	[ "$overall" != built ] || [ ! -L "$dkms_dir/kernel-$1-$(uname -m)" ] || overall=partial
 
-	core=$(resolved_module "$1" mlx5_core)
-	is_ours "$core" || core=$(held_module "$1" mlx5_core)
-	stamps=$(modinfo "$core" 2>/dev/null | sed -n 's/^mlx5_backport_//p')
-	states=$(echo "$stamps" | field states -) from=$(echo "$stamps" | field source -) from_newer=false
-	[ "$(echo "$stamps" | field newer_driver -)" != yes ] || from_newer=true
+	states=$(stamp states) from=$(stamp source) proof=$(stamp proof) from_newer=false
+	proof=${proof%:*}
+	[ "$(stamp newer_driver)" != yes ] || from_newer=true
 	: "${states:=$(record_field "$1" Fixes)}"
 	result=$(record_field "$1" Result)
-	cut_off='' problem=''
+	cut_off='' problem='' outdated=''
+	[ "$overall" != installed ] || [ -z "${wished-}" ] || outdated=$(outdated "$1")
 	if [ -f "$lib_dir/kernels/$1/pending" ] || grep -qsxF -e "$1" "$state_dir/undo/release"; then
 		cut_off=yes
 		problem="A change is in progress or was cut off. If it was cut off, run '$name install --kernel $1', or uninstall."
-	elif [ "$overall" = partial ]; then
-		problem="Only part of a build is installed. Run '$name install --kernel $1', or uninstall."
 	elif is_stale "$1"; then
 		overall=partial
-		problem="The kernel has changed since our modules were built for it. Run '$name autoinstall' before you reboot."
+		problem="The kernel has changed since our modules were built for it$([ "$proof" != vouched ] || echo ', so vouching for their source has lapsed'). Run '$name autoinstall' before you reboot."
 	elif [ "$result" = failed ]; then
 		problem="Could not install: $(record_field "$1" Reason)"
+	elif [ "$overall" = partial ]; then
+		problem="Only part of a build is installed. Run '$name install --kernel $1', or uninstall."
+	elif [ -n "$outdated" ] && [ -d "$(prebuilt_dir "$1")" ]; then
+		problem="$outdated Make a new package with '$name package'."
+	elif [ -n "$outdated" ]; then
+		problem="$outdated Run '$name autoinstall'."
+	elif [ "$overall" = installed ] && [ ! -f "$lib_dir/kernels/$1/kernel" ]; then
+		problem="Nothing records which build of $1 these modules are for. Run '$name autoinstall'."
 	fi
-}
-
-# Has the kernel's package changed under our modules, keeping its release name?
-# Some hosts let only root read the image.
-is_stale() {
-	[ -f "$lib_dir/kernels/$1/kernel" ] && identity=$(kernel_identity "$1" 2>/dev/null) &&
-		[ "$(cat "$lib_dir/kernels/$1/kernel")" != "$identity" ]
 }

@@ -129,6 +129,7 @@ compile() {
 	say "compiling $2 for $1"
 	copy_checkout "$changes/share/product" "$2"
 	copy_tree "$1" "$changes/share/source"
+	name_revision "$changes/share/source" "$(kernel_fact "$1" version)"
 	mkdir -p "$changes/share/compiled"
 	cp "$guest/make" "$changes/share"
 	"$top/tests/lib/enter" "$root" "$changes" sh -c 'PATH=/share:$PATH
@@ -166,7 +167,7 @@ prepare_machine() {
 	cp "$(our_package deb "$next_version")" "$disks/files/next.deb"
 	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
 	mkdir "$disks/files/compiled"
-	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} scripts/lib/precompile.mk \
+	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} scripts/lib/{precompile.mk,project.sh} \
 		 tests/fleet/guest/make; } | digest)
 	for name in $old_kernel $new_kernel; do
 		for each in "$version" "$next_version"; do

@@ -199,7 +199,7 @@ use_settings() {
 
 @test "uninstall will not leave a kernel with no driver" {
 	install_stand_in
-	inside_sh 'find /lib/modules/$K/kernel /var/lib/dkms/mlx5-backport/original_module -name "mlx5_core.ko*" -delete 2>/dev/null || :'
+	inside_sh 'find /lib/modules/$K/kernel /var/lib/dkms/mlx5-backport/original_module /usr/lib/mlx5-backport -name "mlx5_core.ko*" -delete 2>/dev/null || :'
 	run backport_in uninstall
 	expect 1 'stock mlx5_core' 'Reinstall'
 	same "$(versions)" "$all_ours"

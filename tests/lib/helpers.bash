@@ -33,6 +33,12 @@ copy_tree() {
 			-exec cp --parents -t "$2" {} +)
 }
 
+# name_revision FOLDER VERSION: make a tree say that it is that version of Debian's package.
+name_revision() {
+	mkdir -p "$1/debian"
+	echo "linux ($2) unstable; urgency=medium" >"$1/debian/changelog"
+}
+
 # Turn a tree into source from before upstream's fixes.
 put_faults_back() {
 	local script

@@ -18,6 +18,7 @@ prepare_stand_in() {
 	host=$BATS_RUN_TMPDIR/stand-in.$KERNEL
 	[ ! -d "$host" ] || return 0
 	copy_tree "$KERNEL" "$host/share/source"
+	name_revision "$host/share/source" "$(kernel_fact "$KERNEL" version)"
 	inside /checkout/tests/lib/stand-in/prepare "$release" /share/source
 }
 
