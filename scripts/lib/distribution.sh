@@ -28,7 +28,7 @@ rpm_source() {
 tree_version() {
 	[ ! -s "$1/debian/patches/series" ] || [ -s "$1/.pc/applied-patches" ] || return 0
 	changelog=$1/debian/changelog
-	[ -f "$changelog" ] || changelog=$1/$(sed -n 's/^DEBIAN=//p' "$1/debian/debian.env" 2>/dev/null)/changelog
+	[ -f "$changelog" ] || changelog=$1/$(sed -n 's/^DEBIAN=//p' "$1/debian/debian.env" 2>/dev/null || :)/changelog
 	[ -f "$changelog" ] || return 0
 	head -n 1 "$changelog" | awk -v flavour="$(fact ubuntu-flavour)" '
 		$3 != "UNRELEASED;" && (flavour ~ /^(generic|lowlatency|)$/ || index($1, "-" flavour)) && gsub(/^\(|\)$/, "", $2) == 2 { print $2 }'
