@@ -21,7 +21,7 @@ Fixes for the Linux drivers of ConnectX cards, and a model of the card.
 %package dkms
 Summary:	Fixes for the mlx5 drivers of ConnectX cards, built by DKMS
 BuildArch:	noarch
-Requires:	bzip2, cpio, diffutils, dkms, findutils, gawk, gcc, gzip, kmod, make
+Requires:	bzip2, cpio, diffutils, dkms, findutils, gawk, gcc, git-core, gzip, kmod, make
 Requires:	openssl, patch, tar, util-linux, xz
 Requires(preun): dkms, kmod, util-linux
 Recommends:	kernel-devel, dwarves
@@ -91,7 +91,7 @@ cat >/dev/null
 %files dkms
 %license LICENSE
 %doc README.md docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
-%doc docs/fleet.md docs/newer-driver.md docs/scan.md docs/source.md
+%doc docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md docs/source.md
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}
 %{_exec_prefix}/lib/%{name}

@@ -1,40 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh
-# Applying a diff to the staged tree, wholly or not at all.
+# shellcheck shell=sh disable=SC2034
+# Finding the diffs in a patch that is not ours, and where their hunks belong.
 
-# The paths that a patch may change. The RDMA core's headers are not among them.
-patchable_paths="$(module_folders | joined ' ') include/linux/mlx5"
-
-# split_diff FILE [PATHS [skip]]: leave its parts in $work/parts and the files
-# that it changes in $work/parts.list. On failure that list holds the reason.
-split_diff() {
-	rm -rf "$work/parts"
-	mkdir "$work/parts"
-	plain_text "$1" >"$work/parts.text"
-	DIFF_OUT=$work/parts DIFF_TREE=$work/tree DIFF_PATHS=${2:-$patchable_paths} DIFF_OTHERS=${3-} \
-		awk -f "$top/scripts/lib/split-diff.awk" <"$work/parts.text" >"$work/parts.list"
+# diff_text FILE: as plain text, and then "\001end". That mark shares the last line
+# if the file stops in the middle of one.
+diff_text() {
+	case $(tail -c 2 <"$1" | tr -d '\0' | tail -c 1 | od -An -tx1) in
+	' 0a' | ' 0d') plain_text "$1" ;;
+	*) plain_text "$1" | head -c -1 ;;
+	esac
+	printf '\001end\n'
 }
 
-# try_diff [-R]: apply the parts, with no fuzz, to copies in $work/trial.
-try_diff() {
-	rm -rf "$work/trial"
-	mkdir "$work/trial"
-	while read -r changed; do
-		[ ! -f "$work/tree/$changed" ] || [ -f "$work/trial/$changed" ] ||
-			(cd "$work/tree" && cp --parents "$changed" "$work/trial") ||
-			refuse "cannot copy $changed to try a patch on it."
-	done <"$work/parts.list"
-	: >"$work/patch.log"
-	for part in $(cd "$work/parts" && printf '%s\n' * | sort ${1:+-r}); do
-		patch -d "$work/trial" -p1 -F0 -f -r - --no-backup-if-mismatch "$@" \
-			<"$work/parts/$part" >>"$work/patch.log" 2>&1 || return 1
-	done
+# find_diffs FIRST PATHS: cut standard input into $work/parts/FIRST and up. See find-diffs.awk.
+find_diffs() {
+	mkdir -p "$work/parts"
+	DIFF_OUT=$work/parts DIFF_FIRST=$1 DIFF_PATHS=$2 DIFF_TREE=$work/tree \
+		awk -f "$top/scripts/lib/diff-paths.awk" -f "$top/scripts/lib/find-diffs.awk"
 }
 
-# Move the result of try_diff into the tree.
-accept_diff() {
-	while read -r changed; do
-		rm -f "$work/tree/$changed"
-	done <"$work/parts.list"
-	cp -R "$work/trial/." "$work/tree"
+# place PART TREE forward|backward: does it fit? Sets $fit and $detail to what
+# place-hunks.awk prints, and leaves the diff to apply in $work/DIRECTION.diff.
+place() {
+	fit=$(DIFF_TREE=$2 DIFF_OUT=$work/$3.diff awk -v direction="$3" \
+		-f "$top/scripts/lib/place-hunks.awk" <"$work/parts/$1") || refuse "cannot try a patch in $work."
+	detail=${fit#* } fit=${fit%% *}
+	[ "$fit" = exact ] || [ "$fit" = moved ]
 }

@@ -42,6 +42,14 @@ make_rpm() {
 	mv kernel-*.src.rpm source.rpm
 }
 
+# Run that step alone, so that what it wrote stays in work/.
+unpack() {
+	rm -rf work
+	mkdir work
+	echo "$PWD/$1" >work/source
+	run "$top/scripts/steps/unpack" "$PWD/work"
+}
+
 fault_patch() {
 	cp -R "$tree" a
 	cp -R "$tree" b
@@ -93,6 +101,28 @@ fault_patch() {
 	make_rpm vendor.patch
 	run "$backport" check --source source.rpm
 	expect 1 vendor.patch 'rpmbuild -bp'
+}
+
+@test "a source rpm's patch gets the care that the operator's do" {
+	unpacked() {
+		make_rpm patch-6.1-redhat.patch
+		unpack source.rpm
+	}
+	good=$PWD/small.tar
+	tar -C "$tree" -cf "$good" Makefile "$ipoib"
+	mkdir -p {a,b}/"$ipoib"
+	cp "$tree/$ipoib/ipoib_fs.c" "a/$ipoib"
+	diff -ruN a b >patch-6.1-redhat.patch || :
+	unpacked
+	expect 0
+	[ ! -e "work/tree/$ipoib/ipoib_fs.c" ]
+	printf 'diff --git a/%s b/%s\n' "$ib/ah.c" "$ib/ah.c" >>patch-6.1-redhat.patch
+	unpacked
+	expect 1 truncated 'rpmbuild -bp'
+	sed 's/^\treturn 0;/\treturn 1;/' "a/$ipoib/ipoib_fs.c" >"b/$ipoib/ipoib_fs.c"
+	diff -rup a b | sed 's/^\(@@.*@@\) .*/\1 int elsewhere(void)/' >patch-6.1-redhat.patch
+	unpacked
+	expect 1 "only outside 'int elsewhere" 'rpmbuild -bp'
 }
 
 @test "a truncated archive is rejected, even if the drivers came out whole" {
@@ -186,6 +216,68 @@ fault_patch() {
 	cp "$good" bad.tar
 	tar -rf bad.tar --transform "s|^big|linux 6.1/$core/big.c|" big
 	rejected bad.tar '64 MiB'
+}
+
+# stops_early SOURCE TEXT: rejected, with little of it ever written.
+stops_early() {
+	unpack "$1"
+	du -sm work
+	[ "$(du -sm work | cut -f 1)" -lt 1000 ]
+	expect 2 "$2" 'past the limit'
+}
+
+# 1120 MiB of them, in gzip's form.
+zeros() {
+	head -c 10M /dev/zero | gzip -1 >zeros.gz
+	yes zeros.gz | head -n 112 | xargs cat
+}
+
+@test "the limit on size stops the unpacking" {
+	head -c 60M /dev/zero | zstd >zeros
+	mkdir -p "linux/$core"
+	for n in $(seq 20); do
+		truncate -s 60M "linux/$core/$n.c"
+		{ tar -cf - "linux/$core/$n.c" || :; } | head -c 512 | zstd && cat zeros
+	done >large.tar.zst
+	stops_early large.tar.zst '512 MiB'
+}
+
+@test "sparse files and hard links count in full" {
+	mkdir -p "linux/$core"
+	seq -f "linux/$core/%g.c" 1500 >names
+	xargs truncate -s 60M <names
+	tar -Scf sparse.tar -T names
+	stops_early sparse.tar '512 MiB'
+	[ ! -e "work/raw/linux/$core/1500.c" ]
+	sed -n 2,10p names | xargs -n 1 ln -f "linux/$core/1.c"
+	head -n 10 names | tar -Scf links.tar -T -
+	stops_early links.tar '512 MiB'
+}
+
+@test "the limit on the number of files stops the unpacking" {
+	mkdir -p "linux/$core"
+	touch "linux/$core/last.c"
+	{ yes "linux/$core" | head -n 52000 && echo "linux/$core/last.c"; } | tar -cf many.tar --no-recursion -T -
+	stops_early many.tar '50000 files'
+	[ ! -e "work/raw/linux/$core/last.c" ]
+}
+
+@test "the limits stop the unpacking of a deb" {
+	make_deb empty
+	truncate -s 1100M deb/usr/src/linux-source-6.1.tar.xz
+	{ tar -C deb -cf - ./usr/src/linux-source-6.1.tar.xz || :; } | head -c 512 | gzip >data.tar.gz
+	zeros >>data.tar.gz
+	ar r source.deb data.tar.gz
+	stops_early source.deb '512 MiB'
+}
+
+@test "the limits stop the unpacking of an rpm" {
+	good=/dev/null make_rpm
+	truncate -s "$(LC_ALL=C grep -obUaP '\x1f\x8b\x08\0\0\0\0' source.rpm | sed -n '1s/:.*//p')" source.rpm
+	printf '070701%08x%08x%016x%08x%08x%08x%032x%08x%08xlinux-6.tar.xz\0\0\0\0' 1 0100644 0 1 0 $((1100 << 20)) 0 15 0 |
+		gzip >>source.rpm
+	zeros >>source.rpm
+	stops_early source.rpm '512 MiB'
 }
 
 # bats test_tags=root
