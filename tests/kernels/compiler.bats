@@ -66,9 +66,11 @@ dkms_build() {
 }
 
 # Debian's headers name a compiler, and those of a self-built kernel do not.
-self_built() { inside_sh 'sed -i "/^CC = /d" /lib/modules/$K/build/.kernelvariables'; }
+self_built() {
+	inside sed -i '/^CC = /d; /CROSS_COMPILE/d' "$modules/build/.kernelvariables"
+	inside ln -s "/usr/bin/$gcc" /usr/local/bin/gcc
+}
 
-# bats test_tags=quick
 @test "a gcc kernel that lld linked is compiled with gcc" {
 	self_built
 	linked_with_lld
@@ -147,11 +149,12 @@ self_built() { inside_sh 'sed -i "/^CC = /d" /lib/modules/$K/build/.kernelvariab
 
 @test "DKMS builds with headers whose name has special characters, and runs none of it" {
 	settings
-	for name in "o'brien" 'a"b' 'a$(date>ran)`date>ran`' "a';date>ran;'"; do
+	for name in "a';date>ran;'" 'a"b$(date>ran)`date>ran`'; do
 		inside ln -s "$modules/build" "/share/$name"
-		dkms_build --kernelsourcedir "/share/$name"
-		inside dkms remove "mlx5-backport/${ours##*-}" --all
+		run dkms_build --kernelsourcedir "/share/$name"
 		same "$(find "$host/upper" "$host/share" -name ran)" ''
+		expect 0
+		inside dkms remove "mlx5-backport/${ours##*-}" --all
 	done
 }
 

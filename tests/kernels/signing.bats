@@ -183,7 +183,7 @@ running() {
 	inside mkdir -p "/keys/$release & more"
 	printf '%s\n' 'mok_signing_key="/keys/$kernelver & more/key"' 'mok_certificate="/keys/${kernelver} & more/der"' |
 		inside tee -a /etc/dkms/framework.conf
-	refused 'no key yet'
+	refused 'no key yet' codeSigning
 	follow_advice
 	run openssl x509 -in "$host/upper/keys/$release & more/der" -noout -ext extendedKeyUsage
 	expect 0 'Code Signing'
@@ -213,7 +213,7 @@ running() {
 	[[ $output == *'DKMS did not sign'* ]]
 
 	inside rm /etc/dkms/framework.conf.d/test.conf
-	inside sh -c "$(sed -n "s/.*Then run '\(dkms build [^']*\)'.*/\1/p" <<<"$output")"
+	inside sh -c "$(sed -n "s/.*Then run '\(dkms unbuild [^']*\)'.*/\1/p" <<<"$output")"
 	dkms_in install
 	same "$(versions)" "$all_ours"
 }
