@@ -15,7 +15,7 @@ _mlx5_backport() {
 	--format) choices='deb rpm' ;;
 	--rule) choices='wr-container enum-bit-test field-span' ;;
 	--jobs | --timeout | --revision) return ;;
-	--source | --out | --headers | --kernel-source | --key | --certificate) compopt -o default 2>/dev/null; return ;;
+	--source | --out | --output | --headers | --kernel-source | --key | --certificate) compopt -o default 2>/dev/null; return ;;
 	*)
 		case $COMP_CWORD:${COMP_WORDS[1]} in
 		1:*) choices='check build install autoinstall uninstall package status diagnose scan --version' ;;
@@ -24,7 +24,7 @@ _mlx5_backport() {
 		*:install) choices=$building ;;
 		*:autoinstall | *:uninstall) choices=--kernel ;;
 		*:package) choices="$building --out --headers --format --revision --key --certificate" ;;
-		*:status) choices='--kernel --json --prometheus' ;;
+		*:status) choices='--kernel --json --prometheus --output' ;;
 		*:diagnose | *:scan)
 			[[ $word == -* ]] || { compopt -o default 2>/dev/null; return; }
 			choices=--json

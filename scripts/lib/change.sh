@@ -139,7 +139,7 @@ uninstall_modules() {
 # Keep the hooks from undoing what the operator asked for. Without a package,
 # they go with the last kernel.
 decline() {
-	if [ -f "$lib_dir/current/.packaged" ] || [ -d "$(prebuilt_dir "$1")" ] ||
+	if [ -f "$lib_dir/current/.packaged" ] || [ -d "$lib_dir/packages" ] ||
 		{ [ -L "$lib_dir/current" ] && [ -n "$(our_kernels)" ]; }; then
 		drop_record "$1"
 		[ ! -d "/lib/modules/$1" ] || write_record "$1" declined

@@ -15,7 +15,7 @@ load chroot
 		apt-get -qq -y --no-install-recommends install gcc-aarch64-linux-gnu
 		apt-get -qq -o APT::Sandbox::User=root download linux-headers-$T:arm64=$V
 		dpkg-deb --fsys-tarfile linux-headers-$T*.deb | tar -x -C / --keep-directory-symlink' >/dev/null
-	run inside mlx5-backport package --kernel "$target" --source "$(cached_path "$(kernel_fact "$KERNEL" tree)")" --out /share
+	run inside mlx5-backport package --kernel "$target" --source "$(cached_path "$(kernel_fact "$KERNEL" deb)")" --out /share
 	expect 0 "exports and their CRCs equal the kernel's"
 	echo "# $(grep -o 'ABI check passed.*' <<<"$output")" >&3
 	dpkg-deb -x "$host/share/mlx5-backport-modules-$target"_*_arm64.deb "$host/share/files"

@@ -86,6 +86,41 @@ source_rpm() {
 	source_rpm kernel-6.12.0-55.el10_0 linux-6.12.0-55.el10_0.tar.xz
 	check --source /usr/src/kernel-6.12.0-55.el10_0.src.rpm
 	expect 1 'from package version 6.12.0-55.el10_0'
+	kernel ID=rocky "$name.0.1.x86_64" "/usr/src/kernels/$name.0.1.x86_64"{,}
+	check --source "/usr/src/kernel-$name.src.rpm"
+	expect 1 "from package version $name"
+}
+
+@test "RHEL and its rebuilds: a tree must name the kernel's revision" {
+	name=6.12.0-55.9.1.el10_0
+	kernel ID=almalinux "$name.x86_64" "/usr/src/kernels/$name.x86_64"{,}
+	mkdir -p "$files/usr/src/kernels/$release/include/generated/uapi/linux"
+	printf '#define RHEL_%s\n' 'MAJOR 10' 'MINOR 0' 'RELEASE_VERSION(a,b) (((a) << 8) + (b))' 'RELEASE "55.9.1"' \
+		>"$files/usr/src/kernels/$release/include/generated/uapi/linux/version.h"
+	sed -i 's/^SUBLEVEL = .*/SUBLEVEL = 0/' "$files/usr/src/kernels/$release/Makefile"
+	copy_tree debian-6.12 "$files/srv/tree"
+	# revision SUBLEVEL [MINOR RELEASE]
+	revision() {
+		sed -i "s/^SUBLEVEL = .*/SUBLEVEL = $1/" "$files/srv/tree/Makefile"
+		printf 'RHEL_%s\n' ${2:+'MAJOR = 10' "MINOR = $2" "RELEASE = $3"} >"$files/srv/tree/Makefile.rhelver"
+	}
+	revision 0 0 55.7.1
+	check --source /srv/tree
+	expect 1 'it is revision 55.7.1, and the kernel is 55.9.1'
+	check --source /srv/tree --newer-driver
+	expect 1 'it is older'
+	revision 0 0 55.9.1
+	finds /srv/tree --source /srv/tree
+	expect_no 'names no revision'
+
+	revision 0 0 55.12.1
+	finds /srv/tree --source /srv/tree --newer-driver
+	revision 0 1 124
+	check --source /srv/tree --newer-driver
+	expect 1 'release 10.0 of the same distribution'
+	revision 99
+	check --source /srv/tree --newer-driver
+	expect 1 'release 10.0 of the same distribution'
 }
 
 @test "Fedora: the source rpm, with its patch" {

@@ -6,6 +6,7 @@
 load ../lib/helpers
 load ../lib/roots
 load ../lib/packages
+load ../lib/hosts
 load chroot
 
 package=mlx5-backport-modules-$release
@@ -82,7 +83,7 @@ lock_down() {
 	inside_sh 'for deb in /share/image/*; do
 		dpkg-deb -R $deb /tmp/deb
 		version=$(dpkg-deb -f $deb Version)
-		sed -i "s/$version/$version.1/g" /tmp/deb/DEBIAN/control
+		sed -i "s/$version/$version+deb13u1/g" /tmp/deb/DEBIAN/control
 		find /tmp/deb -type f -name "vmlinuz*" -exec sh -c "echo more >>\$0" {} \;
 		dpkg-deb -Znone -b /tmp/deb $deb; rm -r /tmp/deb; done'
 	run arrive image
@@ -91,6 +92,30 @@ lock_down() {
 	same "$(in_initramfs)" stock
 	run status
 	expect 1 'Make a package for that version'
+}
+
+@test "a package for a kernel that has no package version fits only that build of it" {
+	rm -r "$host"
+	start_from "$builder"
+	unpackaged
+	build_stock_from /share/source
+	backport_in package --source /share/source --out /share/own
+	inside_sh 'dpkg -i --force-depends /share/own/*-${K}_*.deb'
+	same "$(versions)" "$all_ours"
+	mark_source "$host/share/source" private
+	build_stock_from /share/source
+	run inside /usr/bin/mlx5-backport autoinstall
+	expect 1 'another build of' 'a different mlx5_core'
+	same "$(marked) $(versions)" "private $all_stock"
+}
+
+@test "a kernel whose stock modules expect other CRCs does not get the package's" {
+	inside grep -q CONFIG_MODVERSIONS=y "/boot/config-$release" || skip 'the kernel has no CRCs'
+	file=$host/upper$(inside readlink -f "$(inside modinfo -k "$release" -n mlx5_core)")
+	perl -0777 -pi -e 's/....(\0{4}__x86_return_thunk\0{20})/abcd$1/s' "$file"
+	run install_ours
+	expect 0 'the CRC of __x86_return_thunk differs'
+	same "$(versions)" "$all_stock"
 }
 
 # bats test_tags=quick

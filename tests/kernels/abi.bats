@@ -7,6 +7,7 @@ load ../lib/roots
 
 @test "a new field in struct mlx5_core_dev is refused, and nothing is installed" {
 	copy_tree "$KERNEL" "$host/share/source"
+	name_revision "$host/share/source" "$(kernel_fact "$KERNEL" version)"
 	local_patch field.patch include/linux/mlx5/driver.h 's/^struct mlx5_core_dev {/&\n\tint extra;/'
 	before=$(host_state)
 	run backport_in install --source /share/source

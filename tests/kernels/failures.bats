@@ -4,6 +4,7 @@
 
 load ../lib/helpers
 load ../lib/roots
+load ../lib/hosts
 
 setup_file() { prepare_stand_in; }
 setup() { fresh_host; }
@@ -17,13 +18,6 @@ fails() {
 }
 
 edit_core() { local_patch mine.patch "$core/main.c" "$1"; }
-
-# wrap PROGRAM SCRIPT: run SCRIPT in its place; $real is the program.
-wrap() {
-	mkdir -p "$host/upper/usr/local/sbin"
-	printf '#!/bin/sh\nreal=%s\n%s\n' "$(inside sh -c "command -v $1")" "$2" >"$host/upper/usr/local/sbin/$1"
-	chmod +x "$host/upper/usr/local/sbin/$1"
-}
 
 # Install, leaving the command's process id where a wrapped program can find it.
 install_stand_in() {
@@ -91,6 +85,32 @@ install_stand_in() {
 @test "an interrupt while DKMS installs is undone" {
 	wrap dkms '[ $1 != install ] || kill -TERM $(cat /share/pid); exec $real "$@"'
 	fails 143 interrupted 'as they were'
+}
+
+@test "so is any other signal that can be caught" {
+	for signal in QUIT USR1 ALRM XCPU 40; do
+		inside rm -f /usr/local/sbin/dkms
+		wrap dkms "[ \$1 != install ] || kill -$signal \$(cat /share/pid); exec \$real \"\$@\""
+		[[ $signal == [0-9]* ]] || signal=$(kill -l "$signal")
+		fails $((128 + signal)) 'as they were'
+	done
+}
+
+# bats test_tags=quick
+@test "Ctrl-C on a command whose output is piped is undone, and a closed pipe alone stops nothing" {
+	install_stand_in
+	before=$(host_state)
+	piped() {
+		inside_sh 'mkfifo /tmp/pipe.$$; true </tmp/pipe.$$ & exec >/tmp/pipe.$$ 2>&1; wait
+			echo $$ >/share/pid; exec env --default-signal mlx5-backport uninstall --kernel $K'
+	}
+	wrap dkms 'kill -INT $(cat /share/pid); exec $real "$@"'
+	run piped
+	expect 130
+	same "$(host_state)" "$before"
+	inside rm /usr/local/sbin/dkms
+	piped
+	same "$(versions)" "$all_stock"
 }
 
 @test "a run that was killed outright is repaired by the next" {

@@ -22,7 +22,8 @@ setup() {
 
 build() { backport_in build --source /share/source --out /share/out "$@"; }
 lines() { strings "$host/share/out/ib_ipoib.ko" | grep -o '[a-z: ]*line [a-zA-Z]*$' | sort | paste -sd ,; }
-dates() { inside_sh "cd $kept/objects/$ipoib && stat -c '%n %y' [a-e].o"; }
+# A file that is compiled again is a new file.
+births() { inside_sh "cd $kept/objects/$ipoib && stat -c '%n %i %w' [a-e].o"; }
 usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 
 # bats test_tags=quick
@@ -46,12 +47,12 @@ usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 # bats test_tags=quick
 @test "a rebuild compiles what changed, and all that read a precompiled header that did" {
 	build
-	before=$(dates)
+	before=$(births)
 	sed -i 's/line b/line B/' "$folder/b.c"
 	touch -d 2001-01-01 "$folder/b.c"
 	build
 	same "$(lines)" 'line B,line a,line c,line d,line e,prefix: line prefixed'
-	same "$(comm -13 <(echo "$before") <(dates) | cut -d ' ' -f 1)" b.o
+	same "$(comm -13 <(echo "$before") <(births) | cut -d ' ' -f 1)" b.o
 
 	printf '%s\n' '#undef pr_info' '#define pr_info(text) _printk("header: " text)' >>"$folder/ipoib.h"
 	build
@@ -64,23 +65,38 @@ usual='line a,line b,line c,line d,line e,prefix: line prefixed'
 	build
 	same "$(lines)" "$usual"
 	inside_sh "echo junk >$kept/objects/$ipoib/a.o"
-	run build
-	expect 0 'trying the plain way'
+	build
 	same "$(lines)" "$usual"
 
-	before=$(dates)
+	before=$(births)
 	inside flock "$kept" mlx5-backport build --kernel "$release" --source /share/source --out /share/out
 	inside chown 65534 "$kept"
 	build
-	same "$(lines) $(dates)" "$usual $before"
+	same "$(lines) $(births)" "$usual $before"
+}
+
+# bats test_tags=quick
+@test "neither the cache's dates nor a change to its files reaches the modules" {
+	tar -C "$host/share" -cf "$host/share/source.tar" source
+	from_tarball() { backport_in build --source /share/source.tar --out /share/out; }
+	from_tarball
+	inside find "$kept" -exec touch -d '+1 hour' {} +
+	local_patch site.patch "$ipoib/b.c" 's/line b/line B/'
+	from_tarball
+	patched='line B,line a,line c,line d,line e,prefix: line prefixed'
+	same "$(lines)" "$patched"
+
+	inside_sh "sed -i 's/line c/line X/' $kept/objects/$ipoib/c.o; sed -i 's/line d/line Y/' $kept/source/tree/$ipoib/d.c"
+	from_tarball
+	same "$(lines)" "$patched"
 }
 
 @test "new headers for the same release start the cache afresh" {
 	build
-	before=$(dates)
-	inside_sh 'cd /lib/modules/$K/source/include/linux; echo "/* later */" >>printk.h; touch -d 2001-01-01 printk.h'
+	before=$(births)
+	inside_sh 'cd /lib/modules/$K/source/include/linux; cp -p printk.h /tmp; sed -i "1s/SPDX/spdx/" printk.h; ! cmp -s printk.h /tmp/printk.h; touch -r /tmp/printk.h printk.h'
 	build
-	same "$(comm -12 <(echo "$before") <(dates))" ''
+	same "$(comm -12 <(echo "$before") <(births))" ''
 }
 
 @test "--plain, 'cache = no' and an untested compiler leave no cache" {

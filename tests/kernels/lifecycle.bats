@@ -5,22 +5,10 @@
 
 load ../lib/helpers
 load ../lib/roots
+load ../lib/hosts
 
 setup_file() { prepare_stand_in; }
 setup() { fresh_host; }
-
-status_of() { backport_in status --json | jq -r "$1"; }
-
-# Make the root's kernel the running one.
-wrap_uname() {
-	inside_sh 'printf "#!/bin/sh\n[ \$1 = -r ] && echo $K || /bin/uname \$1\n" >/usr/local/bin/uname
-		chmod +x /usr/local/bin/uname'
-}
-
-use_settings() {
-	inside mkdir -p /etc/mlx5-backport
-	printf '%s\r\n' "$@" >"$host/upper/etc/mlx5-backport/settings.conf"
-}
 
 # bats test_tags=quick
 @test "install, status and uninstall leave the stock modules byte for byte" {

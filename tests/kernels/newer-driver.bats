@@ -10,6 +10,7 @@ setup_file() { prepare_stand_in; }
 setup() {
 	fresh_host
 	cp -R "$host/share/source" "$host/share/own"
+	rm -r "$host/share/source/debian"
 	set_version SUBLEVEL 999
 	later=$(kernel_fact "$KERNEL" series).999
 }

@@ -7,7 +7,10 @@ KERNEL=debian-6.1-old
 load ../lib/helpers
 load ../lib/roots
 
-setup() { copy_tree "$KERNEL" "$host/share/source"; }
+setup() {
+	copy_tree "$KERNEL" "$host/share/source"
+	name_revision "$host/share/source" "$(kernel_fact "$KERNEL" version)"
+}
 
 # refused TEXT...: install fails before compiling and changes nothing.
 refused() {

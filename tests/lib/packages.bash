@@ -4,7 +4,7 @@
 
 version=$("$backport" --version | cut -d ' ' -f 2)
 next_version=${version%.*}.$((${version##*.} + 1))
-packaged='LICENSE README.md compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp'
+packaged='CHANGELOG.md LICENSE README.md compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp'
 
 # copy_checkout FOLDER VERSION
 copy_checkout() {
@@ -30,15 +30,16 @@ our_packages() {
 # our_package FORMAT VERSION: the file of mlx5-backport-dkms.
 our_package() { echo "$(our_packages "$@")"/mlx5-backport-dkms*; }
 
-# source_package KERNEL TREE FILE: a linux-source package that holds only TREE.
+# source_package KERNEL TREE FILE [VERSION]: a linux-source package that holds only TREE.
 source_package() {
 	local package root
 	package=linux-source-$(kernel_fact "$1" series) root=$(mktemp -d)
 	mkdir -p "$root"/{DEBIAN,usr/src}
 	chmod 755 "$root"
 	printf 'Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: none\nDescription: test\n' \
-		"$package" "$(kernel_fact "$1" version)" >"$root/DEBIAN/control"
+		"$package" "${4:-$(kernel_fact "$1" version)}" >"$root/DEBIAN/control"
 	tar -I 'xz -0' -C "$2" --transform "s|^\.|$package|" -cf "$root/usr/src/$package.tar.xz" .
+	(cd "$root" && md5sum usr/src/* >DEBIAN/md5sums)
 	dpkg-deb -Znone -b "$root" "$3" >/dev/null
 	rm -r "$root"
 }
