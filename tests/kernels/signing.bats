@@ -210,7 +210,7 @@ running() {
 	inside dkms add /checkout
 	run dkms_in install
 	same "$(versions)" "$all_stock"
-	[[ $output == *'DKMS did not sign'* ]]
+	expect 101 'DKMS did not sign'
 
 	inside rm /etc/dkms/framework.conf.d/test.conf
 	inside sh -c "$(sed -n "s/.*Then run '\(dkms unbuild [^']*\)'.*/\1/p" <<<"$output")"
@@ -227,5 +227,5 @@ running() {
 	inside dkms add /checkout
 	run dkms_in install
 	same "$(versions)" "$all_stock"
-	[[ $output == *'not signed with the key of'* ]]
+	expect 101 'not signed with the key of'
 }
