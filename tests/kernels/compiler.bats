@@ -147,6 +147,14 @@ self_built() {
 	same "$(ask)" clang-17
 }
 
+@test "of a caller's arguments for make, only those that choose tools are dropped" {
+	same "$(inside_sh 'top=/checkout; mkdir -p /tmp/work/request; echo $K >/tmp/work/request/kernel
+		printf "%s\n" LLVM=1 CC=clang LD=ld.lld KCFLAGS=-g0 >/tmp/work/request/make-arguments
+		$top/scripts/steps/settings /tmp/work; $top/scripts/steps/target /tmp/work
+		set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/lib/kbuild.sh
+		make() { echo "$*" | grep -o "[A-Z]*=[^ ]*"; }; kernel_make')" KCFLAGS=-g0
+}
+
 @test "DKMS builds with headers whose name has special characters, and runs none of it" {
 	settings
 	for name in "a';date>ran;'" 'a"b$(date>ran)`date>ran`'; do
