@@ -43,12 +43,13 @@ is_current() {
 # several times, and a build that failed is tried again only if this changed.
 build_inputs() {
 	{
+		set +e
 		recipe
 		files_digest "$top" scripts
 		describe_kernel "$1"
 		kernel_package_version "$1"
 		headers_digest "/lib/modules/$1/build"
-		(wishes) || :
+		(wishes)
 		cat "$work/settings"
 		files_digest / "$state_dir/source/$1".*tar.gz "$(prebuilt_dir "$1")"
 		for source in "$(named_source "$1")" /usr/src/linux* /usr/src/kernel*.rpm /root/rpmbuild/SRPMS/kernel*.rpm \
@@ -58,7 +59,7 @@ build_inputs() {
 			[ ! -d "$source" ] || files_digest "$source" debian/changelog
 		done
 		# Which tools there are. What they are keys only the cache.
-		ls -d /usr/bin/*gcc* /usr/bin/*clang* /usr/bin/make /usr/bin/git /usr/bin/patch /usr/bin/objdump || :
+		ls -d /usr/bin/*gcc* /usr/bin/*clang* /usr/bin/make /usr/bin/git /usr/bin/patch /usr/bin/objdump
 	} 2>/dev/null | digest
 }
 

@@ -107,12 +107,12 @@ recipe() { echo "$version-$(files_digest "$top" patches compat $(module_glues))"
 wishes() {
 	asked=$(local_patch_files) || exit
 	asked=$(
-		setting disable | tr ' ' '\n' | grep . | sort -u
-		setting newer-driver | grep -x yes
+		setting disable | tr ' ' '\n' | sed '/^$/d' | sort -u
+		setting newer-driver | sed '/^yes$/!d'
 		[ -z "$asked" ] || printf '%s\n' "$asked" | while IFS= read -r file; do
 			printf '%s %s\n' "$(digest <"$file")" "${file##*/}"
 		done
-	) || :
+	)
 	if [ -n "$asked" ]; then printf '%s\n' "$asked" | digest; else echo none; fi
 }
 
