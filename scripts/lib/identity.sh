@@ -123,7 +123,7 @@ named_source() { setting "source.$1" | grep . || setting source; }
 pair_digest() { echo "$1 $2 $3" | digest; }
 
 # module_stamps FILE: what the step "glue" wrote into one of our modules, as "key: value".
-module_stamps() { modinfo "$1" 2>/dev/null | sed -n 's/^mlx5_backport_//p; /^\(version\|srcversion\):/p'; }
+module_stamps() { modinfo "$1" 2>/dev/null | sed -n 's/^mlx5_backport_\([^:]*\): */\1: /p; /^\(version\|srcversion\):/p'; }
 
 # stamp KEY: from $stamps.
 stamp() {

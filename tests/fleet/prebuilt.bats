@@ -5,6 +5,7 @@
 
 load ../lib/helpers
 load ../lib/roots
+load ../lib/firmware
 load ../lib/packages
 load ../lib/hosts
 load chroot
@@ -35,12 +36,6 @@ setup_file() {
 setup() { start_from "$BATS_FILE_TMPDIR/plain"; }
 
 install_ours() { in_root 'dpkg -i /share/ours.deb'; }
-
-# Make the root look like a host that booted this kernel under Secure Boot.
-lock_down() {
-	inside_sh 'mkdir -p /lib/modules/$(uname -r) /sys/kernel/security
-		echo "none [integrity] confidentiality" >/sys/kernel/security/lockdown'
-}
 
 # bats test_tags=quick
 @test "it installs signed modules with no compiler, and its removal leaves nothing" {
@@ -73,7 +68,7 @@ lock_down() {
 	run install_ours
 	expect 0 'does not trust the key' 'mokutil --import' 'keeps the stock driver'
 	same "$(versions)" "$all_stock"
-	inside_sh 'printf "#!/bin/sh\necho \$2 is already enrolled\n" >/usr/local/bin/mokutil; chmod +x /usr/local/bin/mokutil'
+	enrol MokListRT "$builder/share/fleet.pem"
 	inside /usr/bin/mlx5-backport autoinstall
 	same "$(versions)" "$all_ours"
 }
