@@ -49,7 +49,8 @@ function names_nothing(header) {
 }
 
 function is_never_built(path) {
-	return path ~ /(^|\/)(MAINTAINERS|CREDITS|\.[^.\/][^\/]*)$/ || path ~ /(^|\/)(Documentation|tools\/testing)\//
+	return path ~ /(^|\/)(MAINTAINERS|CREDITS|\.[^.\/][^\/]*)$/ || path ~ /(^|\/)tools\/testing\// ||
+		path ~ /(^|\/)Documentation\// && path !~ /\.[ch]$/
 }
 
 function is_leftover(path) {

@@ -2,14 +2,16 @@
 # shellcheck shell=sh disable=SC2034
 # Finding the diffs in a patch that is not ours, and where their hunks belong.
 
-# diff_text FILE: as plain text, and then "\001end". That mark shares the last line
-# if the file stops in the middle of one.
-diff_text() {
+# save_text FILE: write it to $work/patch.text as plain text, and then "\001end". That
+# mark shares the last line if the file stops in the middle of one. Fails if it is no text.
+save_text() {
+	plain_text "$1" >"$work/patch.text" 2>"$work/text.log" || return
+	[ "$(tr -cd '\0' <"$work/patch.text" | wc -c)" -eq 0 ] || return
 	case $(tail -c 2 <"$1" | tr -d '\0' | tail -c 1 | od -An -tx1) in
-	' 0a' | ' 0d') plain_text "$1" ;;
-	*) plain_text "$1" | head -c -1 ;;
+	' 0a' | ' 0d') ;;
+	*) truncate -s -1 "$work/patch.text" ;;
 	esac
-	printf '\001end\n'
+	printf '\001end\n' >>"$work/patch.text"
 }
 
 # find_diffs FIRST PATHS: cut standard input into $work/parts/FIRST and up. See find-diffs.awk.

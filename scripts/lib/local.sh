@@ -46,7 +46,8 @@ list_patch() {
 list_series() {
 	{ [ -f "$1" ] && [ -r "$1" ]; } || unreadable "cannot read $1. Mend or remove it."
 	[ "$(wc -c <"$1")" -le 1048576 ] || unreadable "$1 is over 1 MiB, the limit for a series. Check that it is the right file."
-	series=$(plain_text "$1" | awk '
+	series=$(plain_text "$1") || unreadable "$1 is truncated or damaged. Save it again as text."
+	series=$(printf '%s\n' "$series" | awk '
 		function bad(why) { printf "line %d: %s\n", NR, why; failed = 1; exit 2 }
 		{
 			gsub(/\302\240/, " ")

@@ -11,7 +11,7 @@ bare_git() {
 # that is saved alone may have such a line in an encoded body, which must stay in one piece.
 as_mailbox() {
 	echo 'From nobody Mon Sep 17 00:00:00 2001'
-	diff_text "$1" | awk '
+	awk '
 		/^(\033\[[0-9;]*m)+(commit|diff|---|@@) / { coloured = 1 }
 		coloured { gsub(/\033\[[0-9;]*[mK]/, "") }
 		!begun && /^[ \t]*$/ { next }
@@ -25,10 +25,10 @@ as_mailbox() {
 		}
 		begun { print held }
 		{ held = $0; begun = 1 }
-		END { sub(/\001end$/, "", held); printf "%s", held }'
+		END { sub(/\001end$/, "", held); printf "%s", held }' <"$1"
 }
 
-# decode_mails FILE: each mail in the form that find-diffs.awk reads.
+# decode_mails FILE: each mail in what save_text wrote, in the form that find-diffs.awk reads.
 decode_mails() {
 	rm -rf "$work/mails"
 	mkdir "$work/mails" && as_mailbox "$1" >"$work/mails/box" || return

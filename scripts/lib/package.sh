@@ -53,8 +53,8 @@ open_rpm() {
 	# A source package is a flat list of regular files.
 	! sed 's| \./| |' "$work/rpm.list" | grep -qE '^[^-]|/' ||
 		unreadable "$source is not a source .rpm: it holds folders or links. Give --source the kernel's .src.rpm."
-	rpm2cpio "$1" | (cd "$work/package" && cpio -i --quiet --no-preserve-owner 'linux-*.tar*' './linux-*.tar*' '*patch*') \
-		2>"$work/rpm.log" || damaged "$(head -n 1 "$work/rpm.log")"
+	rpm2cpio "$1" | (cd "$work/package" && cpio -i --quiet --no-preserve-owner 'linux-*.tar*' './linux-*.tar*' \
+		'*patch*' '*.diff') 2>"$work/rpm.log" || damaged "$(head -n 1 "$work/rpm.log")"
 
 	# The lead names the package as NAME-VERSION-RELEASE.
 	dd if="$1" bs=1 skip=10 count=66 2>/dev/null | tr -d '\0' |
@@ -66,9 +66,10 @@ open_rpm() {
 # a spec file applies, and in what order, only rpmbuild can tell.
 apply_rpm_patches() {
 	prepare="Prepare the tree with 'rpmbuild -bp' and give that to --source."
-	for patch in "$work/package"/*patch*; do
+	for patch in "$work/package"/*; do
 		case $patch in
-		*.patch) ;;
+		"$inner") continue ;;
+		*.patch | *.diff) ;;
 		*.tar.* | *.xz | *.gz | *.bz2 | *.zst) refuse "$source has packed patches (${patch##*/}). $prepare" ;;
 		*) continue ;;
 		esac
@@ -81,7 +82,8 @@ apply_rpm_patches() {
 
 # Like rpmbuild, this decodes no mail, and so it needs no git.
 apply_rpm_patch() {
-	{ echo && diff_text "$patch"; } | DIFF_OTHERS=skip find_diffs 1 "$(source_paths | grep / | joined ' ')" >"$work/found" ||
+	save_text "$patch" || refuse "${patch##*/} in $source is not text. $prepare"
+	echo | cat - "$work/patch.text" | DIFF_OTHERS=skip find_diffs 1 "$(source_paths | grep / | joined ' ')" >"$work/found" ||
 		refuse "cannot follow ${patch##*/} in $source: $(sed -n 's/^error //; T; s/\. [A-Z][^.]*$//; p' "$work/found"). $prepare"
 	for part in $(seq "$(($(sed -n 's/^next //p' "$work/found") - 1))"); do
 		case ${patch##*/} in

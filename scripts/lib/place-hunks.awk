@@ -125,7 +125,8 @@ function search(h, hunk,    i, offset, rarest, rarest_offset, found) {
 		if (!belongs(h, i - rarest_offset))
 			continue
 		if (found)
-			return unsure(hunk " fits at both line " (i - rarest_offset) " and line " found)
+			return unsure(hunk " fits at both line " (i - rarest_offset) " and line " found "; give it more context" \
+				(heading[h] == "" ? ", or a heading with 'diff -p'" : ""))
 		found = i - rarest_offset
 	}
 	return found

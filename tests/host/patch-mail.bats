@@ -89,6 +89,8 @@ second() { git format-patch --stdout -1 "$@" HEAD; }
 	echo 'int limit = 1000;' >>"b/$other"
 	refused truncated < <(diff -u "a/$other" "b/$other" | head -c -3)
 	refused truncated < <(sed '$s/$/ and more/' good.diff | head -c -3)
+	refused truncated < <(iconv -t UTF-16 good.diff | head -c -1)
+	refused truncated < <(cat good.diff && head -c 100 /dev/zero)
 	cp "a/$other" "b/$other"
 	gives b < <(head -c -1 good.diff)
 }

@@ -98,9 +98,12 @@ fault_patch() {
 
 @test "a source rpm with other patches to the drivers is refused" {
 	fault_patch vendor.patch
-	make_rpm vendor.patch
-	run "$backport" check --source source.rpm
-	expect 1 vendor.patch 'rpmbuild -bp'
+	cp vendor.patch vendor.diff
+	for patch in vendor.patch vendor.diff; do
+		make_rpm "$patch"
+		run "$backport" check --source source.rpm
+		expect 1 "$patch" 'rpmbuild -bp'
+	done
 }
 
 @test "a source rpm's patch gets the care that the operator's do" {
