@@ -90,7 +90,8 @@ cat >/dev/null
 
 %files dkms
 %license LICENSE
-%doc README.md docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
+%doc CHANGELOG.md README.md
+%doc docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
 %doc docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md docs/source.md
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}
