@@ -34,6 +34,11 @@ cp -a %{_sourcedir}/main/. %{_sourcedir}/debug/. %{buildroot}
 %posttrans
 %{home}/scripts/host-hook configure </dev/null
 
+# A kernel from "make binrpm-pkg" keeps its release name from one build to the next.
+%transfiletriggerin -- /lib/modules/@RELEASE@/ /usr/lib/modules/@RELEASE@/
+cat >/dev/null
+[ ! -x %{home}/scripts/host-hook ] || %{home}/scripts/host-hook changed </dev/null
+
 %preun
 if [ "$1" -eq 0 ]; then
 	%{home}/scripts/host-hook remove </dev/null

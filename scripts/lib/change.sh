@@ -99,6 +99,7 @@ install_modules() {
 		plan_steps loadable
 		build_steps
 		change_host "$release" install verify hooks
+		link_hooks
 		try_step keep-source || :
 		[ -n "$caller" ] || rm -f "$only_rebuild"
 	fi

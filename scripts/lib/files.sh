@@ -71,6 +71,9 @@ remove_unused_copies() {
 # it installed for, and leave others alone.
 only_rebuild=$lib_dir/only-rebuild
 
+# Point the hooks at the copy of this version that DKMS has.
+link_hooks() { [ -f "$lib_dir/current/.packaged" ] || ln -sfn "$(readlink -f "$dkms_dir/$version/source")" "$lib_dir/current"; }
+
 remove_kernel_hooks() {
 	[ ! -f "$lib_dir/current/.packaged" ] || return 0
 	rm -f "$lib_dir/current" "$only_rebuild"
