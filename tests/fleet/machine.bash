@@ -31,7 +31,7 @@ meanwhile() { :; }
 pack_job() {
 	mkdir "$run/job"
 	cat >"$run/job/job"
-	cp -R "$lab"/guest/{bin,lib.sh} "$guest"/{start,host.sh,make,cut} "$run/job"
+	cp -R "$lab"/guest/{bin,lib.sh} "$guest"/{start,host.sh,boot.sh,make,cut} "$run/job"
 	[ ! -d "$disks/files" ] || cp -R "$disks/files/." "$run/job"
 	printf '%s\n' "old=$old new=$new new_image=$new_image ours=mlx5-backport-$version next=mlx5-backport-$next_version" \
 		"old_source=linux-source-$(kernel_fact "$old_kernel" series)=$(kernel_fact "$old_kernel" version)" \
@@ -155,23 +155,49 @@ make_image_package() {
 }
 
 # The disk "base" has the old kernel with its headers and source, and nothing of ours.
-prepare_machine() {
-	local key base name each
+prepare_disk() {
+	local key base
 	key=$({ echo "$root" && cat "$guest"/{prepare,job.service} "$top/tests/lib/repack"; } | digest)
 	base=$(cached "fleet/$SUITE" "$key" make_disk)
 	qemu-img create -q -f qcow2 -F raw -b "$base/disk.raw" "$disks/base.qcow2"
-
 	mkdir "$disks/files"
+}
+
+# prepare_compiled KERNEL VERSION: spare the guests that build.
+prepare_compiled() {
+	local key
+	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
+	mkdir -p "$disks/files/compiled"
+	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} \
+		scripts/lib/{precompile.mk,project.sh} tests/fleet/guest/make; } | digest)
+	cp "$(cached "fleet/compiled/$1-$2" "$key" compile "$1" "$2")"/*.tar "$disks/files/compiled"
+}
+
+fetch_tools() {
+	local deb
+	"$top/tests/lib/enter" --network "$root" "$2/host" sh -c \
+		"apt-get -qq update && apt-get -qq -y -d --no-install-recommends -o Dir::Cache::archives=/share install $1" >/dev/null
+	for deb in "$2"/host/share/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" >"$2/$(dpkg-deb -f "$deb" Package).tar"
+	done
+	rm -rf --one-file-system "$2/host"
+}
+
+# give_tools NAME PACKAGES: for add_tools in the next jobs. dpkg would take minutes there.
+give_tools() {
+	rm -rf "$disks/files/tools"
+	cp -R "$(cached "fleet/tools/$SUITE-$1" "$(echo "$root $2" | digest)" fetch_tools "$2")" "$disks/files/tools"
+}
+
+prepare_machine() {
+	local name each
+	prepare_disk
 	[ "$new_image" != /lab/image.deb ] || make_image_package
 	cp "$(our_package deb "$version")" "$disks/files/ours.deb"
 	cp "$(our_package deb "$next_version")" "$disks/files/next.deb"
-	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
-	mkdir "$disks/files/compiled"
-	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} scripts/lib/{precompile.mk,project.sh} \
-		 tests/fleet/guest/make; } | digest)
 	for name in $old_kernel $new_kernel; do
 		for each in "$version" "$next_version"; do
-			cp "$(cached "fleet/compiled/$name-$each" "$key" compile "$name" "$each")"/*.tar "$disks/files/compiled"
+			prepare_compiled "$name" "$each"
 		done
 	done
 }

@@ -7,9 +7,10 @@
 
 apt_get() { apt-get -q -y --no-install-recommends -o Dpkg::Use-Pty=0 -o APT::Sandbox::User=root "$@"; }
 
-# The version of each of the three modules in the running kernel, without repeats.
+# The version of each of those modules, or of the three, in the running kernel, without repeats.
 loaded() {
-	for module in mlx5_core mlx5_ib ib_ipoib; do
+	[ $# -gt 0 ] || set -- mlx5_core mlx5_ib ib_ipoib
+	for module; do
 		within 60 grep -q live "/sys/module/$module/initstate"
 		grep -s mlx5-backport "/sys/module/$module/version" || echo stock
 	done | sort -u | xargs
