@@ -129,11 +129,12 @@ compile() {
 	say "compiling $2 for $1"
 	copy_checkout "$changes/share/product" "$2"
 	copy_tree "$1" "$changes/share/source"
-	name_revision "$changes/share/source" "$(kernel_fact "$1" version)"
+	# From a package, as in the guest: the modules record how their source was proven.
+	source_package "$1" "$changes/share/source" "$changes/share/source.deb"
 	mkdir -p "$changes/share/compiled"
 	cp "$guest/make" "$changes/share"
 	"$top/tests/lib/enter" "$root" "$changes" sh -c 'PATH=/share:$PATH
-		/share/product/scripts/mlx5-backport build --kernel $0 --source /share/source' "$(kernel_fact "$1" release)"
+		dpkg -i /share/source.deb && /share/product/scripts/mlx5-backport build --kernel $0' "$(kernel_fact "$1" release)"
 	mv "$changes"/share/compiled/* "$3"
 	rm -rf --one-file-system "$changes"
 }
@@ -169,7 +170,7 @@ prepare_compiled() {
 	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
 	mkdir -p "$disks/files/compiled"
 	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} \
-		scripts/lib/{precompile.mk,project.sh} tests/fleet/guest/make; } | digest)
+		scripts/lib/{precompile.mk,project.sh} tests/fleet/guest/make && declare -f compile; } | digest)
 	cp "$(cached "fleet/compiled/$1-$2" "$key" compile "$1" "$2")"/*.tar "$disks/files/compiled"
 }
 
