@@ -119,12 +119,12 @@ valid_jobs() {
 # plain_text FILE: the file as UTF-8 with LF line ends and no byte order mark.
 plain_text() {
 	case $(od -An -N2 -tx1 <"$1") in
-	' ff fe' | ' fe ff') set -- "$1" iconv -f UTF-16 -t UTF-8 ;;
-	*) set -- "$1" cat ;;
+	' ff fe' | ' fe ff') decoder='iconv -f UTF-16 -t UTF-8' ;;
+	*) decoder='cat' ;;
 	esac
 	# The pipe below would hide a failure halfway.
-	(file=$1 && shift && "$@" <"$file" >/dev/null) || return
-	(file=$1 && shift && "$@" <"$file") | awk '
+	$decoder <"$1" >/dev/null || return
+	$decoder <"$1" | awk '
 		NR == 1 { sub(/^\357\273\277/, ""); first = $0; next }
 		NR == 2 { sub(/\r+$/, "", first); print first }
 		{ sub(/\r+$/, ""); print }

@@ -7,17 +7,10 @@ local_patch_folder() {
 	printf '%s\n' "${patch_folder:-/etc/$name/patches.d}"
 }
 
-# "test -e" is also false behind a dangling link or a folder that we may not enter.
-is_surely_absent() {
-	{ [ ! -e "$1" ] && [ ! -L "$1" ]; } || return 1
-	set -- "$(dirname -- "$1")"
-	if [ -d "$1" ]; then [ -x "$1" ]; else is_surely_absent "$1"; fi
-}
-
 # The paths of the patches, one a line, in the order in which they apply.
 local_patch_files() {
 	patch_folder=$(local_patch_folder)
-	if [ -z "$(setting patches)" ] && is_surely_absent "$patch_folder"; then return 0; fi
+	if [ -z "$(setting patches)" ] && is_absent "$patch_folder"; then return 0; fi
 	{ [ -d "$patch_folder" ] && [ -r "$patch_folder" ] && [ -x "$patch_folder" ]; } ||
 		unreadable "cannot read the patch folder $patch_folder. Check its permissions, that any link to it leads somewhere, and 'patches' in the settings."
 
