@@ -89,43 +89,41 @@ installed() {
 	END
 }
 
-# dracut_host DISK ARGUMENTS: ours, installed on a host whose image dracut made with those.
+# dracut_host DISK ARGUMENTS: that host, with an image that dracut made with those.
 dracut_host() {
 	on_debian_13
-	[ ! -f "$disks/$1.qcow2" ] || return 0
+	installed
 	give_tools dracut dracut-core
-	boot base "$1" <<-END
+	boot installed "$1" <<-END
 		add_tools
 		make_dracut_image $2
-		backport install
 	END
 }
 
-@test "dracut: its image boots with our modules" {
-	dracut_host dracut "--modules 'base systemd systemd-initrd systemd-modules-load dracut-systemd rootfs-block'"
-	boot dracut scratch <<-'END'
+@test "dracut: its image boots with our modules, and heeds mlx5-backport=off before systemd-modules-load" {
+	dracut_host dracut "--modules 'base systemd systemd-initrd systemd-journald systemd-modules-load systemd-udevd dracut-systemd kernel-modules rootfs-block'"
+	boot dracut off <<-'END'
 		loaded_by_the_image
+		heeds_the_operator "$ours"
 		runs "$old" "$ours"
 		backport status
+		boot_next mlx5-backport=off rd.modules_load=mlx5_core
 	END
-}
-
-@test "dracut: mlx5-backport=off is heeded before systemd-modules-load" {
-	dracut_host dracut "--modules 'base systemd systemd-initrd systemd-modules-load dracut-systemd rootfs-block'"
-	boot dracut off <<<'boot_next mlx5-backport=off rd.modules_load=mlx5_core'
 	boot off scratch <<-'END'
 		loaded_by_the_image
+		heeds_the_operator stock
 		runs "$old" stock
-		! logged 'mlx5-backport-[0-9]|taints kernel' || fail 'ours was loaded first'
+		! logged 'taints kernel' || fail 'ours was loaded first'
 		falls_back 'the command line has mlx5_backport=off'
 	END
 }
 
 @test "dracut: without systemd, its image falls back under Secure Boot" {
-	dracut_host plain-dracut "--modules 'base rootfs-block'"
+	dracut_host plain-dracut "--modules 'base kernel-modules rootfs-block udev-rules'"
 	with_secure_boot
 	boot plain-dracut scratch <<-'END'
 		loaded_by_the_image
+		heeds_the_operator stock
 		runs "$old" stock
 		falls_back 'the kernel rejected our mlx5_core for its signature'
 	END
@@ -144,5 +142,26 @@ dracut_host() {
 		loaded_by_the_image
 		runs "$old" "$ours"
 		backport status
+	END
+}
+
+# Debian has no mkinitcpio. MKINITCPIO names a folder with the usr and etc of an installed one.
+@test "mkinitcpio: its image boots with our modules, and falls back under Secure Boot" {
+	on_debian_13
+	[ -n "${MKINITCPIO-}" ] || skip 'MKINITCPIO is not set'
+	tar -C "$MKINITCPIO" -cf "$disks/files/mkinitcpio.tar" usr etc
+	installed
+	boot installed mkinitcpio <<<make_mkinitcpio_image
+	boot mkinitcpio scratch <<-'END'
+		loaded_by_the_image
+		heeds_the_operator "$ours"
+		runs "$old" "$ours"
+	END
+	with_secure_boot
+	boot mkinitcpio scratch <<-'END'
+		loaded_by_the_image
+		heeds_the_operator stock
+		runs "$old" stock
+		falls_back 'the kernel rejected our mlx5_core for its signature'
 	END
 }

@@ -19,7 +19,10 @@ setup_file() {
 	export images_root
 	copy_tree "$KERNEL" "$host/share/source"
 	name_revision "$host/share/source" "$(kernel_fact "$KERNEL" version)"
-	inside /checkout/tests/lib/stand-in/prepare "$release" /share/source
+	# The stock drivers keep what they depend on, which the stand-ins do not need.
+	inside_sh 'modprobe -S $K --show-depends mlx5_ib | cut -d " " -f 2 | tar -cPf /tmp/needed -T -
+		/checkout/tests/lib/stand-in/prepare $K /share/source
+		tar -xPf /tmp/needed; depmod $K'
 	inside_sh "echo $id >/etc/machine-id"'
 		mkdir -p /boot/EFI/Linux /boot/loader/entries
 		printf "%s\n" MODULES=list BUSYBOX=n COMPRESS=zstd COMPRESSLEVEL=1 RESUME=none FSTYPE=none >/etc/initramfs-tools/conf.d/test
@@ -88,6 +91,7 @@ refused() {
 	install_stand_in
 	inside cmp /share/initrd "/boot/$other_id/$release/initrd"
 	same "$(driver_in "$initrd") $(driver_in "/boot/$id/$release/initrd")" "$ours $ours"
+	in_image "$initrd" 'modinfo -b . -k $K -n mlxfw'
 	same "$(inside stat -c %a "/boot/$id/$release/initrd")" 600
 }
 
@@ -247,7 +251,7 @@ refused() {
 	install_stand_in
 	for image in /boot/initramfs-linux.img /boot/EFI/Linux/arch-linux.efi; do
 		same "$(driver_in "$image")" "$ours"
-		in_image "$image" 'test -f etc/db.pem; grep ^EARLYHOOKS=.mlx5-backport config'
+		in_image "$image" 'test -f etc/db.pem; modinfo -b . -k $K -n mlxfw; grep ^EARLYHOOKS=.mlx5-backport config'
 	done
 	backport_in uninstall
 	same "$(driver_in /boot/initramfs-linux.img) $(driver_in /boot/EFI/Linux/arch-linux.efi)" 'stock stock'

@@ -6,10 +6,10 @@ backport() { /lab/product/scripts/mlx5-backport "$@"; }
 
 # shellcheck disable=SC2016
 operators_rules() {
-	echo 'options mlx5_core prof_sel=1'
+	echo "options mlx5_core dyndbg=\"format 'a (b)' -p\" prof_sel=1"
 	echo 'softdep mlx5_core pre: nls_utf8'
 	echo 'blacklist ib_ipoib'
-	echo 'options ib_ipoib send_queue_size=64'
+	echo 'options ib_ipoib send_queue_size=256'
 	echo 'install ib_ipoib touch /run/operator && modprobe --ignore-install ib_ipoib $CMDLINE_OPTS'
 }
 
@@ -20,9 +20,9 @@ heeds_the_operator() {
 	[ -d /sys/module/nls_utf8 ] || fail 'the soft dependency was ignored'
 	modprobe -b ib_ipoib
 	[ ! -d /sys/module/ib_ipoib ] || fail 'the blacklist was ignored'
-	modprobe ib_ipoib recv_queue_size=128
+	modprobe ib_ipoib recv_queue_size=512
 	[ -e /run/operator ] || fail 'the install rule was ignored'
-	same 'the options of ib_ipoib' "$(cat /sys/module/ib_ipoib/parameters/*_queue_size | xargs)" '128 64'
+	same 'the options of ib_ipoib' "$(cat /sys/module/ib_ipoib/parameters/*_queue_size | xargs)" '512 256'
 }
 
 # falls_back REASON
@@ -37,7 +37,7 @@ loaded_by_the_image() {
 }
 
 # boot_next OPTION...: add to the kernel's command line.
-boot_next() { sed -i "s|^[[:space:]]*linux[[:space:]].*|& $*|" /boot/grub/grub.cfg; }
+boot_next() { sed -i "s|^[[:space:]]*linux[[:space:]].*|& $*|" /boot/grub/grub.cfg && sync; }
 
 # spoil_symbols MODULE: give ours a wrong version for one of ib_core's symbols.
 spoil_symbols() {
@@ -69,8 +69,15 @@ add_tools() {
 }
 
 make_dracut_image() {
-	dracut --force --quiet --no-hostonly --no-compress --nostrip --no-early-microcode \
+	dracut --force --quiet --no-hostonly --no-compress --nostrip --no-early-microcode --install /etc/modprobe.d/lab.conf \
 		--drivers 'virtio_pci virtio_blk ext4 crc32c_generic autofs4' --force-drivers mlx5_core "$@" "/boot/initrd.img-$old" "$old"
+}
+
+make_mkinitcpio_image() {
+	tar -xf /lab/mkinitcpio.tar -C / --keep-directory-symlink
+	printf '%s\n' 'MODULES=(virtio_pci virtio_blk ext4 nls_utf8 mlx5_core)' 'HOOKS=(base modconf)' COMPRESSION=cat >/etc/mkinitcpio.conf
+	printf '%s\n' "ALL_kver=/boot/vmlinuz-$old" 'PRESETS=(default)' "default_image=/boot/initrd.img-$old" >/etc/mkinitcpio.d/linux.preset
+	mkinitcpio -p linux
 }
 
 # Boot through systemd-boot, from what kernel-install and ukify make.
