@@ -84,7 +84,6 @@ refused() {
 	same "$(module_state && boot_state)" "$before"
 }
 
-# bats test_tags=quick
 @test "an entry of kernel-install follows, and another installation's is left alone" {
 	with_initrd
 	inside_sh "for id in $id $other_id; do install -D -m 600 /share/initrd /boot/\$id/\$K/initrd; done"
@@ -244,6 +243,28 @@ refused() {
 	install_stand_in
 	in_image "$initrd" "test -f $saved/table; test ! -e $saved/stale"
 	inside test ! -e "/$saved/stale"
+}
+
+# bats test_tags=quick
+@test "either spelling of mlx5_backport=off keeps modprobe from our file, even with a softdep" {
+	install_stand_in
+	for option in mlx5_backport mlx5-backport; do
+		run inside_sh "echo quiet $option=off >/tmp/cmdline"'
+			echo $K >/tmp/release; mount --bind /tmp/release /proc/sys/kernel/osrelease; mount --bind /tmp/cmdline /proc/cmdline
+			mkdir -p /etc/modprobe.d; echo softdep mlx5_core pre: mlxfw >/etc/modprobe.d/test.conf
+			rm -rf /run/mlx5-backport /run/modprobe.d /dev/kmsg
+			/usr/lib/mlx5-backport/choose-modules
+			modprobe -S $K --show-depends mlx5_core; cat /dev/kmsg'
+		expect 0 stock
+		expect_no updates/dkms
+	done
+}
+
+@test "under dracut with systemd, the choice comes before systemd-modules-load" {
+	install_stand_in
+	inside dracut -q --add 'systemd dracut-systemd systemd-modules-load' --force-drivers mlx5_core "$initrd" "$release"
+	in_image "$initrd" 'grep -h ^Before= $(grep -lE "^ExecStart=.*(choose-modules|dracut-cmdline)" usr/lib/systemd/system/*.service) |
+		grep systemd-modules-load.service'
 }
 
 @test "mkinitcpio's preset follows, with its options and its unified image" {
