@@ -89,6 +89,22 @@ installed() {
 	END
 }
 
+@test "cut off: after half an uninstall, the boot uses the whole previous set" {
+	installed
+	boot installed halfway <<-'END'
+		printf '%s\n' '#!/bin/sh' '/usr/sbin/dkms "$@"' 'kill -KILL $(cat /tmp/pid) $PPID' >/usr/local/sbin/dkms
+		chmod +x /usr/local/sbin/dkms
+		says 137 '' sh -c 'echo $$ >/tmp/pid; echo; exec /lab/product/scripts/mlx5-backport uninstall'
+		rm /usr/local/sbin/dkms
+		same 'what the disk has' "$(found "$old")" stock
+	END
+	boot halfway scratch <<-'END'
+		heeds_the_operator "$ours"
+		runs "$old" "$ours"
+		falls_back 'an install or uninstall was cut off'
+	END
+}
+
 # dracut_host DISK ARGUMENTS: that host, with an image that dracut made with those.
 dracut_host() {
 	on_debian_13

@@ -50,7 +50,7 @@ local_patch() {
 host_state() {
 	inside_sh 'for path in /lib/modules/$K/ /var/lib/dkms/mlx5-backport /var/lib/mlx5-backport \
 			/usr/src/mlx5-backport-* /usr/lib/mlx5-backport /usr/lib/dracut /etc/initramfs-tools \
-			/etc/kernel /etc/systemd /etc/apt/apt.conf.d /var/tmp/mlx5-backport.*; do
+			/etc/initcpio /etc/mkinitcpio.conf.d /etc/kernel /etc/systemd /etc/apt/apt.conf.d /var/tmp/mlx5-backport.*; do
 			[ ! -e "$path" ] || { find "$path" -printf "%p %y %l\n"; find "$path" -type f -exec cksum {} +; }
 		done | sort'
 }
