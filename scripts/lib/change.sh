@@ -71,12 +71,11 @@ repair_host() {
 		return
 	fi
 	begin_change "$(cat "$undo/release")"
-	uninterruptible=yes
+	ignore_signals
 	undo_recover
 	try_step initramfs || :
 	steps unguard
-	uninterruptible=
-	[ -z "$interrupted" ] || on_signal "$interrupted"
+	watch_signals
 }
 
 install_modules() {

@@ -22,11 +22,12 @@ tracked_files() {
 undo_begin() {
 	rm -rf "$undo"
 	# From /, since cp 9.1 mishandles absolute paths with --parents.
-	if ! {
+	if ! (
+		ignore_signals
 		mkdir -p "$undo/files" && tracked_files "$1" >"$undo/list" &&
 			sed 's|^/||' "$undo/list" | (cd / && xargs -r -d '\n' cp -a --parents -t "$undo/files") &&
 			sync -f "$undo" && echo "$1" >"$undo/release" && sync "$undo/release"
-	}; then
+	); then
 		undo_end
 		refuse "cannot make a safety copy of the modules in $state_dir, so nothing was changed. The cause is above; if the disk is full, free some space."
 	fi
