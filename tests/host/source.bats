@@ -81,6 +81,7 @@ fault_patch() {
 	same "$(states "$BATS_FILE_TMPDIR")" "$todays_states"
 }
 
+# bats test_tags=slow
 @test "Debian's own linux-source package" {
 	same "$(states "$(kernel_fact debian-6.1 deb)")" "$todays_states"
 }

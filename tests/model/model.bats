@@ -13,6 +13,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	echo "# $(grep PASSED <<<"$output")" >&3
 }
 
+# bats test_tags=slow
 @test "the fuzzer finds nothing in a short, seeded run" {
 	rm -rf "$cache/lab/model-checks/corpus"
 	FUZZ_RUNS=6000 run model_make fuzz "$cache/lab/model-checks"
