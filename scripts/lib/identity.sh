@@ -40,7 +40,9 @@ stock_modules() {
 # headers. A file that we may not read, as Ubuntu's image, has the digest "?".
 describe_kernel() {
 	parts=$({ kernel_image "$1" | sed 's/^/image /' && stock_modules "$1"; } | while read -r part file; do
-		if [ -r "$file" ]; then echo "$part=$(digest <"$file")"; else echo "$part=?"; fi
+		# As digest gives it, with fewer processes: status does this for every kernel.
+		sum=$(b2sum -l 128 2>/dev/null <"$file") || sum='?'
+		echo "$part=${sum%% *}"
 	done | joined ,)
 	[ -n "$parts" ] || [ ! -d "/lib/modules/$1/build" ] || parts=headers=$(headers_digest "/lib/modules/$1/build")
 	echo "$parts"

@@ -22,13 +22,13 @@ module_row() {
 
 	built=false installed=false intact=- stamps='' held_fixes='' fixes=''
 	if [ -n "$held" ]; then
-		built=true stamps=$(module_stamps "$held")
+		built=true stamps=$(grep -s . "$lib_dir/kernels/$surveyed/stamps/$(digest <"$held")" || module_stamps "$held")
 		held_fixes=$(stamp fixes)
 	fi
 	# Reading a compressed module takes long, so each is read only if it may be ours.
 	if [ -n "$held" ] && cmp -s "$held" "$file" && [ -n "$held_fixes" ]; then
 		installed=true intact=true fixes=$held_fixes
-	elif [ -n "$file" ] && { [ -n "$folder" ] || is_override "$file" || [ -d "$lib_dir/kernels/$surveyed" ]; }; then
+	elif [ -n "$file" ] && { [ -n "$held" ] || is_override "$file" || { [ -z "$folder" ] && [ -d "$lib_dir/kernels/$surveyed" ]; }; }; then
 		if is_ours "$file"; then
 			installed=true intact=false stamps=$(module_stamps "$file")
 			fixes=$(stamp fixes)
