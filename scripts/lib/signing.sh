@@ -60,12 +60,7 @@ signature_holds() {
 # "loadable" has found that it checks. ADVICE says how to go on.
 check_signature() {
 	[ -n "$(fact must-be-signed)" ] || return 0
-	case $1 in
-	*.gz) gzip -dc ;;
-	*.xz) xz -dc ;;
-	*.zst) zstd -qdc ;;
-	*) cat ;;
-	esac <"$1" >"$work/signed.ko" || refuse "cannot unpack $1 to check its signature. Mend the cause above, and $2."
+	module_bytes "$1" >"$work/signed.ko" || refuse "cannot unpack $1 to check its signature. Mend the cause above, and $2."
 
 	# A binary package's signatures were checked when it was made, so its hosts need no openssl.
 	if [ -L "$work/out" ]; then
