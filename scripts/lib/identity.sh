@@ -5,7 +5,7 @@
 # A kernel is described by a list of PART=DIGEST, with commas between.
 
 . "$top/scripts/lib/host.sh"
-. "$top/scripts/lib/local.sh"
+. "$top/scripts/fixes/local.sh"
 
 # shellcheck disable=SC2046
 source_digest() { if [ -d "$1" ]; then files_digest "$1" $(source_paths); else digest <"$1"; fi; }

@@ -70,7 +70,7 @@ request() {
 # A step gets its own process group, so that a signal reaches make's children
 # through us alone, and never reaches DKMS halfway.
 try_step() {
-	setsid "$top/scripts/steps/$1" "$work" &
+	setsid "$top/scripts/$1" "$work" &
 	step_pid=$!
 	while :; do
 		step_status=0 signalled=
@@ -97,8 +97,8 @@ last_steps() {
 # From the target kernel to the list of modules to build.
 plan_steps() {
 	request building yes
-	steps settings target suitable identify "$@" find-source stage pack-source apply-fixes apply-local plan
+	steps host/settings source/target host/suitable source/identify "$@" source/find-source source/stage source/pack-source fixes/apply-fixes fixes/apply-local fixes/plan
 }
 
 # From that list to checked modules in out/.
-build_steps() { steps compat glue precompile compile abi-check imports importers; }
+build_steps() { steps build/compat build/glue build/precompile build/compile build/abi-check build/imports build/importers; }

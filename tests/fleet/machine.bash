@@ -169,8 +169,8 @@ prepare_compiled() {
 	local key
 	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
 	mkdir -p "$disks/files/compiled"
-	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/steps/{glue,precompile,compile} \
-		scripts/lib/{precompile.mk,project.sh} tests/fleet/guest/make && declare -f compile; } | digest)
+	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/build/{glue,precompile,compile} \
+		scripts/build/{precompile.mk,project.sh} tests/fleet/guest/make && declare -f compile; } | digest)
 	cp "$(cached "fleet/compiled/$1-$2" "$key" compile "$1" "$2")"/*.tar "$disks/files/compiled"
 }
 

@@ -36,7 +36,7 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		put_faults_back "$work/tree"
 		run ! grep -q 'FLEX_ARRAY(u8, data)' "$work/tree/include/linux/mlx5/qp.h"
 		: >"$work/settings"
-		"$top/scripts/steps/apply-fixes" "$work"
+		"$top/scripts/fixes/apply-fixes" "$work"
 		[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
 		same "$(states "$work/tree")" "$(expected_states "${kernel#*-}" | sed s/needed/present/g)"
 	done
@@ -146,7 +146,7 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 }
 
 @test "property: every byte string becomes a JSON string, and text survives" {
-	. "$top/scripts/lib/json.sh"
+	. "$top/scripts/report/json.sh"
 	RANDOM=7
 	pieces=(a ' ' '"' "\\" $'\n' $'\t' $'\001' $'\177' % é € 😀 '&' "'")
 	for _ in $(seq 60); do

@@ -28,7 +28,7 @@ setup() {
 	local before
 	before=$(fingerprint tree)
 	printf 'disable\t%s\n' "$(basename -a "$top"/patches/*/ | xargs)" >settings
-	"$top/scripts/steps/apply-fixes" "$PWD"
+	"$top/scripts/fixes/apply-fixes" "$PWD"
 	same "$(awk '$2 == "needed" { print $1 }' disabled | sort | paste -sd ,)" "$(needed_fixes debian-6.12)"
 	same "$(fingerprint tree)" "$before"
 	same "$(cat changes variants)" ''

@@ -110,7 +110,7 @@ setup() { setup_patches; }
 	touch work/settings
 	cat >as-nobody <<-'END'
 		mount --bind . /mnt && mount -t tmpfs none /etc && mkdir /etc/mlx5-backport && cd /etc/mlx5-backport &&
-			eval "$1" && cd / && exec setpriv --reuid 65534 /mnt/scripts/steps/apply-local /mnt/work
+			eval "$1" && cd / && exec setpriv --reuid 65534 /mnt/scripts/fixes/apply-local /mnt/work
 	END
 	mkdir bin
 	cp "$(readlink -f "$(command -v awk)")" bin/awk

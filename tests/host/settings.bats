@@ -9,7 +9,7 @@ setup() {
 	MLX5_BACKPORT_SETTINGS=$PWD/settings.conf
 }
 
-parsed() { "$top/scripts/steps/settings" "$PWD" && tr '\t' = <settings; }
+parsed() { "$top/scripts/host/settings" "$PWD" && tr '\t' = <settings; }
 
 @test "paths start at the file's folder, and stay text" {
 	printf '%s\n' 'source = my tree' 'source.6.1.0-RT = "/a # b"' 'patches=/$(touch oops);`id`' >settings.conf

@@ -47,7 +47,7 @@ unpack() {
 	rm -rf work
 	mkdir work
 	echo "$PWD/$1" >work/source
-	run "$top/scripts/steps/unpack" "$PWD/work"
+	run "$top/scripts/source/unpack" "$PWD/work"
 }
 
 fault_patch() {

@@ -135,8 +135,8 @@ self_built() {
 @test "kernel_compiler names what the headers, the configuration or the setting chose" {
 	ask() {
 		inside_sh 'top=/checkout; rm -rf /tmp/work; mkdir -p /tmp/work/request; echo $K >/tmp/work/request/kernel
-			$top/scripts/steps/settings /tmp/work; $top/scripts/steps/target /tmp/work
-			set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/lib/kbuild.sh; kernel_compiler'
+			$top/scripts/host/settings /tmp/work; $top/scripts/source/target /tmp/work
+			set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/build/kbuild.sh; kernel_compiler'
 	}
 	[[ $(ask) == ?(x86_64-linux-gnu-)"$gcc" ]]
 	settings "compiler = /usr/bin/$gcc"
@@ -150,8 +150,8 @@ self_built() {
 @test "of a caller's arguments for make, only those that choose tools are dropped" {
 	same "$(inside_sh 'top=/checkout; mkdir -p /tmp/work/request; echo $K >/tmp/work/request/kernel
 		printf "%s\n" LLVM=1 CC=clang LD=ld.lld KCFLAGS=-g0 >/tmp/work/request/make-arguments
-		$top/scripts/steps/settings /tmp/work; $top/scripts/steps/target /tmp/work
-		set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/lib/kbuild.sh
+		$top/scripts/host/settings /tmp/work; $top/scripts/source/target /tmp/work
+		set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/build/kbuild.sh
 		make() { echo "$*" | grep -o "[A-Z]*=[^ ]*"; }; kernel_make')" KCFLAGS=-g0
 }
 

@@ -35,7 +35,7 @@ make_key() {
 # The start of an install, as far as its verdict on the key.
 loadable() {
 	inside_sh 'work=$(mktemp -d); mkdir $work/request; echo $K >$work/request/kernel
-		/checkout/scripts/steps/target $work; /checkout/scripts/steps/loadable $work'
+		/checkout/scripts/source/target $work; /checkout/scripts/host/loadable $work'
 }
 
 refused() {

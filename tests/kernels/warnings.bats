@@ -12,7 +12,7 @@ setup_file() {
 	put_faults_back "$work/tree"
 	cp -R "$work/tree" "$host/share/before"
 	: >"$work/settings"
-	"$top/scripts/steps/apply-fixes" "$work"
+	"$top/scripts/fixes/apply-fixes" "$work"
 	[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
 	! grep conflict "$work/fixes" || return
 	cp -R "$work/tree" "$host/share/after"

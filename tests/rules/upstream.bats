@@ -21,7 +21,7 @@ found() { sed -nE 's|^.*/([^/]+):[0-9]+: ([a-z-]+): .*|\1 \2|p' <<<"$output" | x
 	same "$(found)" 'wr.c field-span rtrs-srv.c wr-container rtrs-srv.c wr-container rtrs.c wr-container fs_tracepoint.h enum-bit-test'
 
 	: >"$PWD/settings"
-	"$top/scripts/steps/apply-fixes" "$PWD"
+	"$top/scripts/fixes/apply-fixes" "$PWD"
 	# shellcheck disable=SC2046
 	scan $(changed_files) "$top/mlx5_core"
 }
