@@ -49,14 +49,14 @@ cache_update() {
 	objects=$cache/objects
 	if cache_has objects "$1"; then cp "$objects/tree.list" "$work/cached.list"; else : >"$work/cached.list"; fi
 	cache_unseal objects
-	list_contents "$work/tree" >"$work/tree.list"
+	list_contents "$facts/tree" >"$work/tree.list"
 	comm -3 "$work/cached.list" "$work/tree.list" | cut -d ' ' -f 2- | sort -u >"$work/changed-files"
 	# An object does not list the headers that it got precompiled, nor one that a
 	# new file would hide.
 	if [ "$(headers_of "$work/cached.list")" != "$(headers_of "$work/tree.list")" ] || [ ! -s "$work/cached.list" ] ||
 		sed 's|.*/|/|' "$work/changed-files" | grep -qsF -f /dev/stdin "$objects"/*.precompiled; then
 		rm -rf "$objects"
-		cp -R "$work/tree" "$objects"
+		cp -R "$facts/tree" "$objects"
 	else
 		# What modpost makes is dated by this build alone, even if the clock steps.
 		find "$objects" \( -name '*.mod.[co]' -o -name Module.symvers \) -delete
@@ -64,8 +64,8 @@ cache_update() {
 		find "$objects" -exec touch -h -d "@$((now - 4))" {} +
 		while IFS= read -r file; do
 			rm -f "$objects/$file"
-			[ ! -f "$work/tree/$file" ] ||
-				(cd "$work/tree" && cp --parents -t "$objects" -- "$file" && touch -d "@$((now - 2))" "$objects/$file")
+			[ ! -f "$facts/tree/$file" ] ||
+				(cd "$facts/tree" && cp --parents -t "$objects" -- "$file" && touch -d "@$((now - 2))" "$objects/$file")
 		done <"$work/changed-files"
 	fi
 	cp "$work/tree.list" "$objects"

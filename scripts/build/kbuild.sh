@@ -85,11 +85,11 @@ kernel_make() {
 	if [ -n "$(fact cross)" ]; then
 		set -- "$@" "ARCH=$(fact machine | sed s/aarch64/arm64/)" "CROSS_COMPILE=$(fact cross)"
 	fi
-	if [ -f "$work/request/make-arguments" ]; then
+	if [ -f "$facts/request/make-arguments" ]; then
 		while read -r argument; do
 			# dkms adds these, and names the default version of each tool.
 			case $argument in CC=* | LD=* | LLVM=*) ;; *) set -- "$@" "$argument" ;; esac
-		done <"$work/request/make-arguments"
+		done <"$facts/request/make-arguments"
 	fi
 	# shellcheck disable=SC2086
 	make -C "$(fact headers)" "$@" $toolchain

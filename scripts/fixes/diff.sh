@@ -17,7 +17,7 @@ save_text() {
 # find_diffs FIRST PATHS: cut standard input into $work/parts/FIRST and up. See find-diffs.awk.
 find_diffs() {
 	mkdir -p "$work/parts"
-	DIFF_OUT=$work/parts DIFF_FIRST=$1 DIFF_PATHS=$2 DIFF_TREE=$work/tree \
+	DIFF_OUT=$work/parts DIFF_FIRST=$1 DIFF_PATHS=$2 DIFF_TREE=$facts/tree \
 		awk -f "$top/scripts/fixes/diff-paths.awk" -f "$top/scripts/fixes/find-diffs.awk"
 }
 

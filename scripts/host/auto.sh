@@ -50,7 +50,7 @@ build_inputs() {
 		kernel_package_version "$1"
 		headers_digest "/lib/modules/$1/build"
 		(wishes)
-		cat "$work/settings"
+		cat "$facts/settings"
 		files_digest / "$state_dir/source/$1".*tar.gz "$(prebuilt_dir "$1")"
 		for source in "$(named_source "$1")" /usr/src/linux* /usr/src/kernel*.rpm /root/rpmbuild/SRPMS/kernel*.rpm \
 			"/lib/modules/$1/source" "/lib/modules/$1/build"; do

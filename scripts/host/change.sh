@@ -33,34 +33,34 @@ begin_change() {
 roll_back() {
 	ignore_signals
 	undo_roll_back || undo_failed
-	try_step host/unguard || :
+	try_pipeline change.end || :
 	[ -z "$new_hooks" ] || remove_kernel_hooks
 	say "the modules are as they were before."
 	exit "${interrupted:-1}"
 }
 
-# change_host RELEASE STEP...
+# change_host RELEASE PIPELINE
 change_host() {
+	changing=$(steps_of "$2")
 	may_pass
 	uninterruptible=yes new_hooks='' image_failed=''
 	begin_change "$1"
 	case $caller in stale | kernel-removal) request urgent yes ;; esac
 	undo_begin "$1"
-	shift
-	for step in host/guard "$@"; do
+	for step in $changing; do
 		[ "$step" != host/hooks ] || [ -L "$lib_dir/current" ] || new_hooks=yes
 		{ try_step "$step" && [ -z "$interrupted" ]; } || roll_back
 	done
 	# Replacing the initramfs is the point of no return. Modules that were built for
 	# another kernel stay out even if that fails.
-	if [ "$caller" != kernel-removal ] && ! try_step host/initramfs; then
+	if [ "$caller" != kernel-removal ] && ! try_pipeline change.images; then
 		[ "$caller" = stale ] || roll_back
 		image_failed=yes
 	fi
 	ignore_signals
 	undo_end
 	request changed yes
-	try_step host/unguard || say "the change is made, but status will call it unfinished until it is run again"
+	try_pipeline change.end || say "the change is made, but status will call it unfinished until it is run again"
 	[ -z "$image_failed" ] || exit 1
 }
 
@@ -73,8 +73,8 @@ repair_host() {
 	begin_change "$(cat "$undo/release")"
 	ignore_signals
 	undo_recover
-	try_step host/initramfs || :
-	steps host/unguard
+	try_pipeline change.images || :
+	pipeline change.end
 	watch_signals
 }
 
@@ -85,8 +85,8 @@ install_modules() {
 	if [ -d "$(prebuilt_dir "$release")" ]; then
 		[ -z "$source$newer" ] ||
 			refuse "$release has its modules from a binary package of ours. Remove that package to build from source."
-		steps host/prebuilt host/suitable host/loadable build/imports build/importers
-		change_host "$release" host/install-prebuilt host/verify
+		pipeline prebuilt.prepare
+		change_host "$release" prebuilt.change
 	else
 		need dkms dkms 'install the modules'
 		[ ! -f "$lib_dir/current/.packaged" ] || [ "$(readlink -f "$lib_dir/current")" = "$top" ] ||
@@ -95,19 +95,19 @@ install_modules() {
 		request proof yes
 		# A hook does not take back the newer driver that the operator installed.
 		[ -z "$caller" ] || [ ! -f "$state_dir/source/$release.newer.tar.gz" ] || request newer-before yes
-		plan_steps host/loadable
-		build_steps
-		change_host "$release" host/install host/verify host/hooks
+		request building yes
+		pipeline install.prepare
+		change_host "$release" install.change
 		link_hooks
-		try_step source/keep-source || :
+		try_pipeline install.keep || :
 		[ -n "$caller" ] || rm -f "$only_rebuild"
 	fi
 	drop_record "$release"
 	remove_unused_copies
-	applied=$(awk -F "$tab" '$2 == "needed" { print $1 }' "$work/fixes" "$work/patches" | joined ', ')
+	applied=$(awk -F "$tab" '$2 == "needed" { print $1 }' "$facts/fixes" "$facts/patches" | joined ', ')
 	from=
-	[ ! -f "$work/newer" ] || from=$(cat "$work/driver-source")
-	announce "installed $(joined ', ' <"$work/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
+	[ ! -f "$facts/newer" ] || from=$(cat "$facts/driver-source")
+	announce "installed $(joined ', ' <"$facts/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
 	say "no driver was reloaded; the change takes effect when $release next boots"
 }
 
@@ -123,7 +123,7 @@ has_our_modules() {
 uninstall_modules() {
 	if has_our_modules "$1"; then
 		request caller "$caller"
-		change_host "$1" host/uninstall
+		change_host "$1" uninstall.change
 		announce "uninstalled; $1 has its stock modules"
 		[ "$caller" = kernel-removal ] || say "no driver was reloaded; the change takes effect when $1 next boots"
 	elif [ -z "$caller" ]; then

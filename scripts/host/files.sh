@@ -81,3 +81,10 @@ remove_kernel_hooks() {
 		remove_files "$set"
 	done
 }
+
+# copy_packaged_facts FROM TO: what a binary package carries of its build.
+copy_packaged_facts() {
+	for each in release config modules fixes patches vendor package-version newer driver-source changed-exports symvers marks key-id; do
+		[ ! -f "$1/$each" ] || cp "$1/$each" "$2"
+	done
+}

@@ -63,16 +63,16 @@ preset_images() {
 		# shellcheck disable=SC2016
 		bash -c '. "$0" >/dev/null || exit
 			for entry in "${PRESETS[@]}"; do
-				kernel=${entry}_kver config=${entry}_config
+				kernel=${entry}_kver conf=${entry}_config
 				for key in image uki efi_image; do
-					place=${entry}_$key config_file=${!config:-$ALL_config}
+					place=${entry}_$key config_file=${!conf:-$ALL_config}
 					[ -z "${!place}" ] ||
 						printf "%s\t" "${!kernel:-${ALL_kver:--}}" "${!place}" "$entry" "$key" "${config_file:--}" && echo
 				done
-			done' "$preset" </dev/null | while IFS=$tab read -r kernel place entry key config; do
+			done' "$preset" </dev/null | while IFS=$tab read -r kernel place entry key conf; do
 			[ -n "$place" ] || continue
 			[ "$kernel" = "$release" ] || cmp -s "$kernel" "$(kernel_file)" || continue
-			printf 'preset\t%s\t%s\t%s\t%s\t%s\n' "$place" "$preset" "$entry" "$key" "$config"
+			printf 'preset\t%s\t%s\t%s\t%s\t%s\n' "$place" "$preset" "$entry" "$key" "$conf"
 		done
 	done
 }

@@ -6,7 +6,7 @@
 . "$top/scripts/host/image-find.sh"
 . "$top/scripts/host/image-read.sh"
 
-read_image() { IFS=$tab read -r origin image preset entry key config; }
+read_image() { IFS=$tab read -r origin image preset entry key conf; }
 
 dracut_arguments() {
 	for record in "$root/usr/lib/dracut/build-parameter.txt" "$root/lib/dracut/build-parameter.txt"; do
@@ -54,7 +54,7 @@ obstacle() {
 		printf '%s\n' "it was made with --include '$(missing_include)', which is missing or not a full path. Make it again with dracut"
 	elif [ "$program" = kernel-install ] && [ -z "$(kernel_file)" ]; then
 		echo "the kernel itself is not in /boot or /lib/modules/$release. Reinstall the kernel's package"
-	elif [ "$origin" = preset ] && [ "$config" != - ] && [ -n "$installing" ] && ! grep -qs "^[^#]*$name" "$config"; then
+	elif [ "$origin" = preset ] && [ "$conf" != - ] && [ -n "$installing" ] && ! grep -qs "^[^#]*$name" "$conf"; then
 		echo "$preset names a configuration file, so mkinitcpio would not read /etc/mkinitcpio.conf.d, which adds our hook. Remove that line"
 	elif [ ! -w "${image%/*}" ]; then
 		echo "${image%/*} is read-only. Mount it for writing"

@@ -12,7 +12,7 @@ dkms_key_files() {
 }
 
 # x509 OPTION...: openssl on certificate.der.
-x509() { openssl x509 -inform DER -in "$work/certificate.der" "$@"; }
+x509() { openssl x509 -inform DER -in "$facts/certificate.der" "$@"; }
 
 # read_certificate FILE: leave it as certificate.der, and in "key-id" the number that
 # names it in the kernel's keyrings, less any leading zeros.
@@ -20,7 +20,7 @@ read_certificate() {
 	need openssl openssl 'read the signing certificate'
 	for form in DER PEM ''; do
 		[ -n "$form" ] || unreadable "$1 is not an X.509 certificate, in DER or PEM form. Check the file."
-		! openssl x509 -inform "$form" -in "$1" -outform DER -out "$work/certificate.der" 2>/dev/null || break
+		! openssl x509 -inform "$form" -in "$1" -outform DER -out "$facts/certificate.der" 2>/dev/null || break
 	done
 	key_id=$(extension 'Subject Key Identifier')
 	: "${key_id:=$(x509 -noout -serial | cut -d = -f 2)}"
@@ -39,7 +39,7 @@ lacks_code_signing() {
 sign_file() {
 	hash=$(config MODULE_SIG_HASH | tr -d '"') sign_key=$(fact request/key)
 	case $sign_key in -*) sign_key=./$sign_key ;; esac
-	"$(fact headers)/scripts/sign-file" "${hash:-sha256}" "$sign_key" "$work/certificate.der" "$1" \
+	"$(fact headers)/scripts/sign-file" "${hash:-sha256}" "$sign_key" "$facts/certificate.der" "$1" \
 		>"$work/sign.out" 2>&1 </dev/null
 }
 
@@ -63,7 +63,7 @@ check_signature() {
 	module_bytes "$1" >"$work/signed.ko" || refuse "cannot unpack $1 to check its signature. Mend the cause above, and $2."
 
 	# A binary package's signatures were checked when it was made, so its hosts need no openssl.
-	if [ -L "$work/out" ]; then
+	if has_fact prebuilt; then
 		has_signature "$work/signed.ko" ||
 			refuse "${1##*/} has lost its signature, and $(fact must-be-signed). Make the package again with '$name package'."
 	elif ! has_signature "$work/signed.ko"; then

@@ -86,7 +86,7 @@ in_db() { listed_in "$efi/efivars/db-$security_guid"; }
 
 # Print "trusted", or a word for what stands in the way.
 trust() {
-	hex "$work/certificate.der" >"$work/certificate.hex"
+	hex "$facts/certificate.der" >"$work/certificate.hex"
 	if ! in_container && { listed_in "$efi/efivars/dbx-$security_guid" || shim_lists MokListXRT || shim_lists MokDel; }; then
 		echo revoked
 	elif is_built_in; then

@@ -14,7 +14,8 @@ lib_dir=/usr/lib/$name
 tab='	'
 work=${work-}
 explained=
-unset settings
+unset settings this_step readable writable
+. "$top/scripts/lib/facts.sh"
 
 # Every signal that ends a process and can be caught. 32 and 33 are the C library's.
 signals='1 2 3 4 5 6 7 8 10 11 12 13 14 15 16 24 25 26 27 29 30 31 34 35 36 37 38 39 40 41 42 43
@@ -54,6 +55,8 @@ is_absent() (
 	[ -d "$1" ] && [ -x "$1" ]
 )
 
+work_place() { printf '%s\n' "${work%/"$name".*}"; }
+
 free_kib() { df -Pk "$1" 2>/dev/null | awk 'NR == 2 { print $(NF - 2) }'; }
 
 # Tell the hooks that a failure from here on may pass with no change to what a build
@@ -67,7 +70,7 @@ fail() {
 	if [ -d "$work" ] && { [ "$(free_kib "$work")" -lt 512 ] ||
 		grep -qsE 'No space left on device|Disk quota exceeded' "$work"/*.log; }; then
 		may_pass
-		set -- 1 "no space left for the work folder in ${work%/*}. Free some, or set TMPDIR to a larger disk."
+		set -- 1 "no space left for the work folder in $(work_place). Free some, or set TMPDIR to a larger disk."
 	fi
 	status=$1
 	shift
@@ -87,15 +90,6 @@ need() { have "$1" || refuse "$1 is needed to $3. Install the package $2."; }
 
 # field KEY FILE: the value of a "Key: value" line.
 field() { sed -n "s/^$1: *//p" "$2"; }
-
-# setting KEY: its value, from $settings or else as the step "settings" left it.
-setting() {
-	while IFS= read -r setting_line; do
-		case $setting_line in "$1$tab"*) printf '%s\n' "${setting_line#*"$tab"}" ;; esac
-	done <<END
-${settings-$(cat "$work/settings")}
-END
-}
 
 # joined SEPARATOR: the lines of standard input on one line.
 joined() { awk -v by="$1" '{ printf "%s%s", (NR > 1 ? by : ""), $0 } END { print "" }'; }

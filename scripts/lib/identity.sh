@@ -97,7 +97,7 @@ kernel_marks() {
 		[ ! -r "$3" ] || echo "System.map=$(digest <"$3")"
 		while read -r part file; do
 			build_id "$file" | sed "s/^/$part=/"
-		done <"$work/stock"
+		done <"$facts/stock"
 	} | joined ,
 }
 

@@ -37,12 +37,12 @@ has_module() {
 # modules_listing KEY FILE: the modules in whose KEY line a pattern matches FILE.
 modules_listing() (
 	set -f
-	echo "$module_table" | while read -r module _ _ _ glue_dir; do
+	echo "$module_table" | while read -r listed _ _ _ glue_dir; do
 		while read -r key patterns; do
 			[ "$key" = "$1:" ] || continue
 			for pattern in $patterns; do
 				# shellcheck disable=SC2254
-				case $2 in $pattern) echo "$module" && break 2 ;; esac
+				case $2 in $pattern) echo "$listed" && break 2 ;; esac
 			done
 		done <"$top/$glue_dir/module.conf"
 	done

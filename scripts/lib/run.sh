@@ -58,19 +58,20 @@ start_work() {
 	[ -n "${TMPDIR-}" ] || [ -w "$scratch" ] || scratch=/tmp
 	work=$(mktemp -d "$scratch/$name.XXXXXX") ||
 		refuse "cannot make a work folder in $scratch. Set TMPDIR to a writable folder with free space."
-	mkdir "$work/request" "$work/tmp" || refuse "cannot write in $work."
+	facts=$work/facts
+	mkdir -p "$facts/request" "$work/tmp" || refuse "cannot write in $work."
 	export TMPDIR="$work/tmp"
 }
 
 # request NAME VALUE: pass an option to the steps, if it was given.
 request() {
-	[ -z "$2" ] || printf '%s\n' "$2" >"$work/request/$1" || refuse "cannot write in $work."
+	[ -z "$2" ] || printf '%s\n' "$2" >"$facts/request/$1" || refuse "cannot write in $work."
 }
 
 # A step gets its own process group, so that a signal reaches make's children
 # through us alone, and never reaches DKMS halfway.
 try_step() {
-	setsid "$top/scripts/$1" "$work" &
+	setsid "$top/scripts/$1" "$facts" &
 	step_pid=$!
 	while :; do
 		step_status=0 signalled=
@@ -82,23 +83,30 @@ try_step() {
 	return "$step_status"
 }
 
-steps() {
-	for step; do
-		try_step "$step" || exit
+# steps_of NAME: the steps of a line of scripts/pipelines, one to a line.
+steps_of() {
+	while read -r pipeline_name pipeline_steps; do
+		[ "$pipeline_name" = "$1" ] || continue
+		for pipeline_step in $pipeline_steps; do
+			case $pipeline_step in @*) steps_of "$pipeline_step" ;; *) echo "$pipeline_step" ;; esac
+		done
+		return
+	done <"$top/scripts/pipelines"
+	refuse "scripts/pipelines has no line for $1. Reinstall $name."
+}
+
+# try_pipeline NAME: run its steps up to the first that fails.
+try_pipeline() {
+	pipeline=$(steps_of "$1") || return
+	for step in $pipeline; do
+		try_step "$step" || return
 	done
 }
 
-# Steps that put a result in place. From here on, no signal stops the run.
-last_steps() {
+pipeline() { try_pipeline "$1" || exit; }
+
+# For steps that put a result in place. From here on, no signal stops the run.
+last_pipeline() {
 	ignore_signals
-	steps "$@"
+	pipeline "$1"
 }
-
-# From the target kernel to the list of modules to build.
-plan_steps() {
-	request building yes
-	steps host/settings source/target host/suitable source/identify "$@" source/find-source source/stage source/pack-source fixes/apply-fixes fixes/apply-local fixes/plan
-}
-
-# From that list to checked modules in out/.
-build_steps() { steps build/compat build/glue build/precompile build/compile build/abi-check build/imports build/importers; }

@@ -1,41 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The start of every step. A step's only argument is the work folder, where
-# earlier steps left one file for each fact (see docs/development.md).
+# The start of every step. Its only argument is the folder of facts (see facts.sh).
+# $work is a folder of its own, which no other step reads.
 
-work=${1:?usage: ${0##*/} WORK}
+facts=${1:?usage: ${0##*/} FACTS}
+work=$facts/.${0##*/}
 . "$top/scripts/lib/common.sh"
 . "$top/scripts/lib/modules.sh"
+this_step=${0##*/}
+mkdir -p "$work" || refuse "cannot write in $facts. Free some space, or set TMPDIR to a larger disk."
 
-# fact NAME: its value, or nothing if no step has set it.
-fact() {
-	[ -f "$work/$1" ] || return 0
-	while IFS= read -r fact_line || [ -n "$fact_line" ]; do printf '%s\n' "$fact_line"; done <"$work/$1"
-}
-set_fact() { printf '%s\n' "$2" >"$work/$1"; }
-
-# config SYMBOL: its value in the target kernel's configuration.
-config() { sed -n "s/^CONFIG_$1=//p" "$work/config"; }
+# substep STEP: run another step as a part of this one.
+substep() { "$top/scripts/$1" "$facts"; }
 
 step_exit() {
 	[ "$1" -eq 0 ] || [ -n "$explained" ] ||
-		refuse "the step '${0##*/}' failed; the message above has the cause."
+		refuse "the step '$this_step' failed; the message above has the cause."
 }
 trap 'step_exit $?' EXIT
-
-# A newer source gives only the drivers. rtrs and ksmbd stay the kernel's own.
-stays_stock() {
-	[ -f "$work/newer" ] || return 1
-	for module in $(modules_listing Files "$1"); do
-		[ "$(module_build "$module")" = when-patched ] || return 1
-	done
-}
-
-# Does the target build FILE into a module? With no target, anything may be.
-kernel_builds() {
-	[ -f "$work/config" ] || return 0
-	for module in $(modules_listing Files "$1"); do
-		! has_module "$module" "$work/config" || return 0
-	done
-	return 1
-}

@@ -26,8 +26,8 @@ open_deb() {
 	mkdir "$work/package"
 	# "dpkg-deb -f" would write the control files to disk, whatever their size.
 	dpkg-deb --ctrl-tarfile "$1" 2>"$work/deb.log" | head -c "$most_for_file" |
-		tar -xO --no-anchored control 2>/dev/null | head -c 1048576 | field Version - >"$work/source-version"
-	[ -s "$work/source-version" ] || damaged "$(head -n 1 "$work/deb.log")"
+		tar -xO --no-anchored control 2>/dev/null | head -c 1048576 | field Version - >"$facts/source-version"
+	[ -s "$facts/source-version" ] || damaged "$(head -n 1 "$work/deb.log")"
 	{ dpkg-deb --fsys-tarfile "$1" 2>"$work/deb.log" || : >"$work/package/failed"; } | {
 		limited_tar "$most_in_all" -C "$work/package" --wildcards '*usr/src/linux-*source-*.tar.*'
 		[ -s "$work/tar.limit" ] || cat >/dev/null
@@ -58,7 +58,7 @@ open_rpm() {
 
 	# The lead names the package as NAME-VERSION-RELEASE.
 	dd if="$1" bs=1 skip=10 count=66 2>/dev/null | tr -d '\0' |
-		sed 's/.*-\([^-]*-[^-]*\)$/\1/' >"$work/source-rpm"
+		sed 's/.*-\([^-]*-[^-]*\)$/\1/' >"$facts/source-rpm"
 	pick_inner "$work/package"/linux-*.tar*
 }
 
@@ -90,8 +90,8 @@ apply_rpm_patch() {
 		patch-*-redhat.patch) ;;
 		*) refuse "${patch##*/} in $source changes the drivers. $prepare" ;;
 		esac
-		place "$part" "$work/tree" forward || refuse "${patch##*/} in $source does not apply: $detail. $prepare"
-		patch -d "$work/tree" -p1 -F0 -f -r - --no-backup-if-mismatch <"$work/forward.diff" >"$work/patch.log" 2>&1 ||
+		place "$part" "$facts/tree" forward || refuse "${patch##*/} in $source does not apply: $detail. $prepare"
+		patch -d "$facts/tree" -p1 -F0 -f -r - --no-backup-if-mismatch <"$work/forward.diff" >"$work/patch.log" 2>&1 ||
 			refuse "${patch##*/} in $source does not apply. $prepare"
 	done
 	rm -r "$work/parts"

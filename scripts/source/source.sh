@@ -36,5 +36,5 @@ rhel_revision() {
 # differing_headers FOLDER: the kernel's headers there that tree/ lacks or has changed.
 differing_headers() {
 	(cd "$(fact common-headers)" && find -L "$1" -name '*.h' -exec md5sum {} +) |
-		(cd "$work/tree" && md5sum -c --quiet 2>/dev/null) | sed 's/: FAILED.*//' | sort
+		(cd "$facts/tree" && md5sum -c --quiet 2>/dev/null) | sed 's/: FAILED.*//' | sort
 }

@@ -136,7 +136,7 @@ self_built() {
 	ask() {
 		inside_sh 'top=/checkout; rm -rf /tmp/work; mkdir -p /tmp/work/request; echo $K >/tmp/work/request/kernel
 			$top/scripts/host/settings /tmp/work; $top/scripts/source/target /tmp/work
-			set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/build/kbuild.sh; kernel_compiler'
+			set -- /tmp/work; . $top/scripts/lib/step.sh; unset this_step; . $top/scripts/build/kbuild.sh; kernel_compiler'
 	}
 	[[ $(ask) == ?(x86_64-linux-gnu-)"$gcc" ]]
 	settings "compiler = /usr/bin/$gcc"
@@ -151,7 +151,7 @@ self_built() {
 	same "$(inside_sh 'top=/checkout; mkdir -p /tmp/work/request; echo $K >/tmp/work/request/kernel
 		printf "%s\n" LLVM=1 CC=clang LD=ld.lld KCFLAGS=-g0 >/tmp/work/request/make-arguments
 		$top/scripts/host/settings /tmp/work; $top/scripts/source/target /tmp/work
-		set -- /tmp/work; . $top/scripts/lib/step.sh; . $top/scripts/build/kbuild.sh
+		set -- /tmp/work; . $top/scripts/lib/step.sh; unset this_step; . $top/scripts/build/kbuild.sh
 		make() { echo "$*" | grep -o "[A-Z]*=[^ ]*"; }; kernel_make')" KCFLAGS=-g0
 }
 

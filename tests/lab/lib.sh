@@ -118,7 +118,7 @@ make_drivers() {
 drivers() {
 	variant=$(echo "$1 /$2" | digest)
 	# shellcheck disable=SC2086
-	key=$({ echo "$home" && "$top/ci/kernel" "$source_name" version && contents dkms.conf scripts/lib scripts/source scripts/fixes scripts/build scripts/host patches mlx5_core mlx5_ib \
+	key=$({ echo "$home" && "$top/ci/kernel" "$source_name" version && contents dkms.conf scripts/pipelines scripts/lib scripts/source scripts/fixes scripts/build scripts/host patches mlx5_core mlx5_ib \
 		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh &&
 		cat "$top"/tests/fixes/*/put-back; } | digest)
 	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2"
