@@ -3,6 +3,7 @@
 # autoinstall: bring kernels up to date, and record why where that fails.
 
 . "$top/scripts/report/survey.sh"
+. "$top/scripts/lib/distribution.sh"
 
 # The kernels to build for. Headers alone count only where there is no kernel at
 # all, as on a build machine: hosts keep those of kernels that are long gone.
@@ -47,7 +48,7 @@ build_inputs() {
 		recipe
 		files_digest "$top" scripts
 		describe_kernel "$1"
-		kernel_package_version "$1"
+		(release=$1 && every_distribution kernel_package_version)
 		headers_digest "/lib/modules/$1/build"
 		(wishes)
 		cat "$facts/settings"

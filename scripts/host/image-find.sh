@@ -3,6 +3,7 @@
 # Finding this installation's boot images for $release. Others may share the EFI partition.
 
 . "$top/scripts/host/unified.sh"
+. "$top/scripts/lib/distribution.sh"
 
 boot_roots='/efi /boot /boot/efi'
 
@@ -103,11 +104,8 @@ may_be_for_release() {
 candidate_images() {
 	token=$(entry_token)
 	preset_images
-	printf 'plain\t%s\n' "/boot/initrd.img-$release" "/boot/initramfs-$release.img" "/boot/initrd-$release"
-	# Arch names them after the kernel's package.
-	if package=$(cat "/lib/modules/$release/pkgbase" 2>/dev/null); then
-		printf 'plain\t%s\n' "/boot/initramfs-$package.img" "/boot/initramfs-$package-fallback.img"
-	fi
+	printf 'plain\t%s\n' "/boot/initrd.img-$release" "/boot/initramfs-$release.img"
+	every_distribution boot_images | sed "s/^/plain$tab/"
 	for folder in $boot_roots; do
 		printf 'entry\t%s\n' "$folder/$token/$release"/initr*
 		printf 'installed\t%s\n' "$folder/EFI/Linux/$token-$release.efi" "$folder/EFI/Linux/$token-$release"+[0-9]*.efi

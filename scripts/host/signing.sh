@@ -2,13 +2,14 @@
 # shellcheck shell=sh disable=SC2034
 # Keys, certificates and the signatures of modules. trust.sh says which a kernel accepts.
 
+. "$top/scripts/lib/distribution.sh"
+
 # Set $key and $certificate to those that DKMS signs with.
 dkms_key_files() {
 	key=$(dkms_setting mok_signing_key) certificate=$(dkms_setting mok_certificate)
-	if [ -z "$key" ] && grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
-		key=/var/lib/shim-signed/mok/MOK.priv certificate=/var/lib/shim-signed/mok/MOK.der
-	fi
-	: "${key:=/var/lib/dkms/mok.key}" "${certificate:=/var/lib/dkms/mok.pub}"
+	# DKMS asks the distribution only if it is given no key.
+	if [ -z "$key" ]; then places=$(of_host dkms_key_places); else places=$(as_distribution '' dkms_key_places); fi
+	: "${key:=${places% *}}" "${certificate:=${places#* }}"
 }
 
 # x509 OPTION...: openssl on certificate.der.

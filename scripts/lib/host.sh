@@ -94,17 +94,6 @@ boots_next() {
 	[ "$(printf '%s\n' "$oldest" "$1" | sort -V | head -n 1)" = "$oldest" ]
 }
 
-# The version of the Debian package that has a kernel's modules, less the mark of a rebuild
-# with no change of source. Ubuntu's signed images have versions of their own.
-kernel_package_version() {
-	{ dpkg_version "linux-modules-$1" | grep . || dpkg_version "linux-image-$1" "linux-image-$1-unsigned"; } | sed 's/+b[0-9]*$//'
-}
-
-# kernel_package_is RELEASE VERSION: true unless dpkg knows it to be another.
-kernel_package_is() {
-	case $(kernel_package_version "$1") in '' | "$2") ;; *) [ -z "$2" ] ;; esac
-}
-
 # lock_host [wait]: take the lock that all changes share, on descriptor 9.
 lock_host() {
 	[ -z "${MLX5_BACKPORT_LOCKED-}" ] || return 0

@@ -62,7 +62,7 @@ open_rpm() {
 	pick_inner "$work/package"/linux-*.tar*
 }
 
-# Fedora keeps its changes in one patch beside the tarball. Which other patches
+# A distribution may keep its changes in one patch beside the tarball. Which other patches
 # a spec file applies, and in what order, only rpmbuild can tell.
 apply_rpm_patches() {
 	prepare="Prepare the tree with 'rpmbuild -bp' and give that to --source."
@@ -86,10 +86,8 @@ apply_rpm_patch() {
 	echo | cat - "$work/patch.text" | DIFF_OTHERS=skip find_diffs 1 "$(source_paths | grep / | joined ' ')" >"$work/found" ||
 		refuse "cannot follow ${patch##*/} in $source: $(sed -n 's/^error //; T; s/\. [A-Z][^.]*$//; p' "$work/found"). $prepare"
 	for part in $(seq "$(($(sed -n 's/^next //p' "$work/found") - 1))"); do
-		case ${patch##*/} in
-		patch-*-redhat.patch) ;;
-		*) refuse "${patch##*/} in $source changes the drivers. $prepare" ;;
-		esac
+		[ -n "$(distributions_where applies_rpm_patch "${patch##*/}")" ] ||
+			refuse "${patch##*/} in $source changes the drivers. $prepare"
 		place "$part" "$facts/tree" forward || refuse "${patch##*/} in $source does not apply: $detail. $prepare"
 		patch -d "$facts/tree" -p1 -F0 -f -r - --no-backup-if-mismatch <"$work/forward.diff" >"$work/patch.log" 2>&1 ||
 			refuse "${patch##*/} in $source does not apply. $prepare"

@@ -26,6 +26,16 @@ makefile_version() {
 		}' <"$1"
 }
 
+# tree_version FOLDER: the package version that a tree's Debian changelog names, if that says
+# what is in it: it is released, its patches are applied, and it is not another kernel's.
+tree_version() {
+	[ ! -s "$1/debian/patches/series" ] || [ -s "$1/.pc/applied-patches" ] || return 0
+	changelog=$1/debian/changelog
+	[ -f "$changelog" ] || changelog=$1/$(sed -n 's/^DEBIAN=//p' "$1/debian/debian.env" 2>/dev/null || :)/changelog
+	[ -f "$changelog" ] && is_own_changelog "$(sed 's/ .*//; q' "$changelog")" || return 0
+	head -n 1 "$changelog" | awk '$3 != "UNRELEASED;" && gsub(/^\(|\)$/, "", $2) == 2 { print $2 }'
+}
+
 # rhel_revision FILE: as 9.6-570.32.1, from Makefile.rhelver or the version.h made from it.
 rhel_revision() {
 	sed 's/^#define//; s/["=\r]/ /g' "$1" | awk '

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2034
+# Debian. The source of each series is in one binary package, which every update replaces.
+
+host_ids=debian package_format=deb
+
+# As "Debian 6.1.195-1".
+package_id() { sed -n 's/.*LINUX_PACKAGE_ID " *\(.*\)".*/\1/p' "$headers/include/generated/package.h" 2>/dev/null || :; }
+
+owns_kernel() { package_id | grep -q '^Debian '; }
+
+describe_kernel_package() {
+	set_fact package-version "$(package_id | cut -d ' ' -f 2)"
+	set_fact source-package "linux-source-$(fact kernel-version | cut -d . -f 1,2)"
+}
+
+# Ubuntu's signed images have versions of their own, so the modules come first.
+kernel_debs() { echo "linux-modules-$release linux-image-$release linux-image-$release-unsigned"; }
+
+# With no version, so that the kernel's updates are never held back.
+kernel_dependency() { [ "$1" != deb ] || echo "linux-image-$release | linux-image-$release-unsigned | linux-modules-$release"; }
+
+# What "apt-get source" unpacks.
+source_places() {
+	for folder in /usr/src/linux-*; do
+		[ "$(tree_version "$folder")" != "$(fact package-version)" ] || echo "$folder"
+	done
+}
+
+source_package_advice() {
+	package=$(fact source-package)=$(fact package-version)
+	echo "Install $(fact source-package) version $(fact package-version) (apt-get install $package), or fetch it with 'apt-get download $package' and give the file to --source."
+}
+
+source_advice() { source_package_advice; }

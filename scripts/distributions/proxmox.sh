@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2034
+# Proxmox, whose hosts call themselves Debian. Its source is only in git.
+
+package_format=deb
+
+owns_kernel() { case $release in *-pve) ;; *) return 1 ;; esac; }
+
+headers_package() { echo "proxmox-headers-$release"; }
+
+source_advice() {
+	commit=$(sed -n 's/^git checkout \([0-9a-f]*\)$/\1/p' "/usr/share/doc/"*"-kernel-$release"*/SOURCE 2>/dev/null | head -n 1)
+	[ -n "$commit" ] || commit="\$(git log -1 --format=%h --grep='ABI file for $release')"
+	echo "Get it with: git clone git://git.proxmox.com/git/pve-kernel.git && cd pve-kernel && git checkout $commit && make submodule ubuntu-kernel.prepared && $name install --kernel $release --source p*-kernel-*/ubuntu-kernel"
+}
