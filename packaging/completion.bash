@@ -19,7 +19,7 @@ _mlx5_backport() {
 	*)
 		case $COMP_CWORD:${COMP_WORDS[1]} in
 		1:*) choices='check build install autoinstall uninstall package status diagnose scan --version' ;;
-		*:check) choices='--kernel --source --newer-driver --json' ;;
+		*:check) choices='--kernel --source --newer-driver --json --diff' ;;
 		*:build) choices="$building --out --headers" ;;
 		*:install) choices=$building ;;
 		*:autoinstall | *:uninstall) choices=--kernel ;;

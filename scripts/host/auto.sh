@@ -72,7 +72,7 @@ record_failure() {
 	[ -z "$reason" ] || [ -e "$work/report/may-pass" ] || inputs=$(build_inputs "$1")
 	: "${reason:=the install was stopped.}"
 	write_record "$1" failed "Inputs: $inputs" "Reason: $(printf %s "$reason" | tr '\n' ' ')" \
-		"Fixes: $(awk -F "$tab" '{ print $1 "=" $2 }' "$work/report/fixes" 2>/dev/null | joined ,)"
+		"Fixes: $([ ! -f "$work/report/series" ] || fix_states <"$work/report/series")"
 	{ mkdir -p "$log_dir" && cp "$work/report/log" "$log_dir/$1.log"; } || :
 	keeps='the stock driver'
 	! is_ours "$(resolved_module "$1" mlx5_core)" || keeps='the earlier build of our modules'

@@ -104,10 +104,11 @@ install_modules() {
 	fi
 	drop_record "$release"
 	remove_unused_copies
-	applied=$(awk -F "$tab" '$2 == "needed" { print $1 }' "$facts/fixes" "$facts/patches" | joined ', ')
+	with=$(applied | joined ', ') missing=$(conflicts | cut -f 2 | joined ', ')
 	from=
 	[ ! -f "$facts/newer" ] || from=$(cat "$facts/driver-source")
-	announce "installed $(joined ', ' <"$facts/modules") for $release${from:+ from $from}, with ${applied:-no fix needed}"
+	announce "installed $(joined ', ' <"$facts/modules") for $release${from:+ from $from}, with ${with:-no fix$([ -n "$missing" ] || echo ' needed')}"
+	[ -z "$missing" ] || announce "NOT fixed, because of a conflict with this kernel's source: $missing"
 	say "no driver was reloaded; the change takes effect when $release next boots"
 }
 

@@ -6,6 +6,7 @@
 
 . "$top/scripts/lib/host.sh"
 . "$top/scripts/fixes/local.sh"
+. "$top/scripts/fixes/series.sh"
 
 # shellcheck disable=SC2046
 source_digest() { if [ -d "$1" ]; then files_digest "$1" $(source_paths); else digest <"$1"; fi; }
@@ -136,12 +137,22 @@ $stamps
 END
 }
 
+# The required fixes that a conflict left out of the build in $stamps.
+lacks_required() {
+	[ -n "$(setting require)" ] || return 0
+	for id in $(stamp states | tr , '\n' | sed -n 's/=conflict$//p'); do
+		! is_required "$id" || echo "$id"
+	done | joined ', '
+}
+
 # outdated RELEASE: how the build in $stamps differs from what the settings now ask
 # for, or nothing. $wished has the result of wishes.
 outdated() {
 	proof=$(stamp proof)
 	if [ -z "$proof" ]; then
 		echo "These modules are from an earlier $name, which did not prove their source."
+	elif lacking=$(lacks_required) && [ -n "$lacking" ]; then
+		echo "These modules lack $lacking, which the settings require."
 	elif [ -d "$(prebuilt_dir "$1")" ]; then
 		# The builder's settings are usually not on its hosts.
 		[ "$wished" = none ] || [ "$wished" = "$(stamp wishes)" ] ||

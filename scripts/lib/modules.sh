@@ -27,12 +27,14 @@ module_glues() { echo "$module_table" | cut -d ' ' -f 5; }
 module_field() { field "$2" "$(module_glue "$1")/module.conf"; }
 all_modules() { echo "$module_table" | cut -d ' ' -f 1; }
 
-# has_module MODULE CONFIG-FILE: is it a module there, with the feature that we mend?
-has_module() {
-	grep -qsx "CONFIG_$(module_config "$1")=m" "$2" || return
+# kernel_has MODULE CONFIG-FILE VALUE: does its option match that, with the feature that we mend?
+kernel_has() {
+	grep -qsx "CONFIG_$(module_config "$1")=$3" "$2" || return
 	feature=$(module_field "$1" Feature)
 	[ -z "$feature" ] || grep -qx "CONFIG_$feature=y" "$2"
 }
+
+has_module() { kernel_has "$1" "$2" m; }
 
 # modules_listing KEY FILE: the modules in whose KEY line a pattern matches FILE.
 modules_listing() (
@@ -62,9 +64,8 @@ source_paths() {
 }
 
 all_fixes() {
-	for sites in "$top"/patches/*/sites; do
-		[ -f "$sites" ] || continue
-		sites=${sites%/sites}
-		echo "${sites##*/}"
+	for described in "$top"/patches/*/description; do
+		described=${described%/description}
+		[ ! -d "$described" ] || echo "${described##*/}"
 	done
 }

@@ -70,14 +70,14 @@ line == "" || line ~ /^[#;]/ { next }
 	# A kernel release keeps its case.
 	if (tolower(key) ~ /^source\.[a-z0-9][a-z0-9._+~-]*$/)
 		key = "source" substr(key, 7)
-	else if (tolower(key) ~ /^(source|patches|jobs|disable|autoinstall|strict|plain|cache|compiler|vouch)$/)
+	else if (tolower(key) ~ /^(source|patches|jobs|disable|require|autoinstall|strict|plain|cache|compiler|vouch)$/)
 		key = tolower(key)
 	else if (tolower(key) ~ /^newer[-_]driver$/)
 		key = "newer-driver"
 	else
-		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, vouch, newer-driver, compiler, plain, cache, autoinstall and strict")
+		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, require, vouch, newer-driver, compiler, plain, cache, autoinstall and strict")
 
-	if (value == "" && key !~ /^(disable|vouch)$/)
+	if (value == "" && key !~ /^(disable|require|vouch)$/)
 		bad("'" key "' has no value; give one or remove the line")
 	if (key == "jobs" && value !~ /^[1-9][0-9]?[0-9]?$/)
 		bad("jobs must be a number from 1 to 999, not '" value "'")
@@ -89,7 +89,9 @@ line == "" || line ~ /^[#;]/ { next }
 		value = vouchers(value)
 	if (key ~ /^(autoinstall|strict|newer-driver|plain)$/ || key == "cache" && tolower(value) ~ /^(yes|true|on|1|no|false|off|0)$/)
 		value = yes_or_no(value)
-	if (key == "disable")
+	if (key == "require" && tolower(value) == "all")
+		value = "all"
+	else if (key ~ /^(disable|require)$/)
 		value = fix_ids(value)
 	if (key in seen && seen[key] != value)
 		bad("'" key "' already has another value on line " where[key])
@@ -97,6 +99,10 @@ line == "" || line ~ /^[#;]/ { next }
 		out = out key "\t" value "\n"
 	seen[key] = value
 	where[key] = NR
+	if ("disable" in seen && "require" in seen)
+		for (i = split(seen["disable"], off, " "); i; i--)
+			if (index(" " seen["require"] " ", " " off[i] " "))
+				bad("'" off[i] "' is both in disable and in require; remove it from one")
 }
 
 END {

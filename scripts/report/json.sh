@@ -4,7 +4,7 @@
 
 # Bytes that are not UTF-8 become U+FFFD, since JSON cannot hold them.
 json_string() {
-	case $1 in *[!A-Za-z0-9/._+~,-]*) ;; *) printf '"%s"' "$1" && return ;; esac
+	case $1 in *[!A-Za-z0-9/._+~,\ \':\;-]*) ;; *) printf '"%s"' "$1" && return ;; esac
 	JSON_TEXT=$1 awk 'BEGIN {
 		for (i = 1; i < 32; i++)
 			escape[sprintf("%c", i)] = sprintf("\\u%04x", i)

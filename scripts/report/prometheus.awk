@@ -14,6 +14,7 @@ BEGIN {
 	help["card_has_driver"] = "Whether this PCI function of a card is bound to a driver."
 	help["module_ours"] = "Whether this loaded module is ours and not the stock one."
 	help["fix_state"] = "The state of this fix in the source of this kernel."
+	help["fix_missing"] = "Whether this kernel has or may have the fault, and the installed modules lack the fix."
 	help["fix_installed"] = "Whether the installed modules have this fix built in."
 	help["fix_loaded"] = "Whether the loaded modules have this fix built in."
 }

@@ -35,7 +35,7 @@ status_text() {
 	*:*:?*) echo "  Built from $from, this kernel's own source." ;;
 	esac
 	[ -z "$states" ] || fix_rows | awk '{
-		printf "  %-21s %s\n", $1, $2 ($2 != "needed" ? "" : $5 == "true" ? ", and fixed in the loaded modules" : \
+		printf "  %-21s %s\n", $1, $2 ($2 == "conflict" ? ", and so left out: NOT fixed" : $2 != "needed" ? "" : $5 == "true" ? ", and fixed in the loaded modules" : \
 			$4 == "true" ? ", and fixed in the installed modules" : ", and NOT fixed")
 	}'
 	[ -z "$problem" ] || printf '  %s\n' "$problem"
@@ -55,8 +55,11 @@ json_fixes() {
 }
 
 json_names() {
-	case $1 in -| none) echo '[]' ;; *) echo "[$(json_string "$1" | sed 's/,/", "/g')]" ;; esac
+	case $1 in '' | - | none) echo '[]' ;; *) echo "[$(json_string "$1" | sed 's/,/", "/g')]" ;; esac
 }
+
+# The fixes that the kernel's source needs or may need, and that the installed modules lack.
+missing_ids() { fix_rows | awk '$2 == "conflict" || $2 == "needed" && $4 != "true" { print $1 }' | joined ,; }
 
 json_modules() {
 	echo "$rows" | while IFS=$tab read -r module built installed loaded file ours held fixes patches _; do
@@ -70,11 +73,12 @@ json_modules() {
 
 # The top level repeats the first kernel.
 status_json() {
+	missing=$(json_names "$(missing_ids)")
 	if [ "$1" = "${releases%% *}" ]; then
 		printf '{\n  "version": "%s",\n  "kernel": %s,\n  "state": "%s",\n  "reboot_due": %s,\n' \
 			"$version" "$(json_string "$1")" "$overall" "$reboot_due"
-		printf '  "source_version": %s,\n  "newer_driver": %s,\n  "fixes": %s,\n  "kernels": [\n' \
-			"$(json_or_null "$from")" "$from_newer" "$(json_fixes '  ')"
+		printf '  "source_version": %s,\n  "newer_driver": %s,\n  "fixes": %s,\n  "missing": %s,\n  "kernels": [\n' \
+			"$(json_or_null "$from")" "$from_newer" "$(json_fixes '  ')" "$missing"
 	else
 		echo ,
 	fi
@@ -82,7 +86,7 @@ status_json() {
 	printf '      "reboot_due": %s,\n      "autoinstall": %s,\n      "problem": %s,\n' \
 		"$reboot_due" "$(json_or_null "$result")" "$(json_or_null "$problem")"
 	printf '      "source_version": %s,\n      "newer_driver": %s,\n' "$(json_or_null "$from")" "$from_newer"
-	printf '      "proof": %s,\n' "$(json_or_null "$proof")"
+	printf '      "proof": %s,\n      "missing": %s,\n' "$(json_or_null "$proof")" "$missing"
 	printf '      "modules": %s,\n      "fixes": %s\n    }' "$(json_modules)" "$(json_fixes '      ')"
 }
 
@@ -100,6 +104,8 @@ status_prometheus() {
 		NF && $4 != "no" { print "module_ours", ($4 == "stock" ? "false" : "true"), "kernel=" kernel, "module=" $1 }'
 	fix_rows | while read -r id state _ installed loaded; do
 		echo "fix_state true kernel=$1 fix=$id state=$state"
+		case $state:$installed in conflict:* | needed:false) missing=true ;; *) missing=false ;; esac
+		echo "fix_missing $missing kernel=$1 fix=$id"
 		echo "fix_installed $installed kernel=$1 fix=$id"
 		echo "fix_loaded $loaded kernel=$1 fix=$id"
 	done

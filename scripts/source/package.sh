@@ -41,6 +41,7 @@ open_deb() {
 open_rpm() {
 	need rpm2cpio 'rpm2cpio (or rpm)' "unpack $source"
 	need cpio cpio "unpack $source"
+	need patch patch "unpack $source"
 	mkdir "$work/package"
 	# cpio names a file only once it has written it, so a first pass lists them.
 	{ rpm2cpio "$1" 2>"$work/rpm.log" || : >"$work/package/failed"; } | head -c $((most_in_all + most_for_file)) |

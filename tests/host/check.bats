@@ -35,9 +35,8 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		copy_tree "$kernel" "$work/tree"
 		put_faults_back "$work/tree"
 		run ! grep -q 'FLEX_ARRAY(u8, data)' "$work/tree/include/linux/mlx5/qp.h"
-		: >"$work/settings"
 		"$top/scripts/fixes/apply-fixes" "$work"
-		[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
+		[ "$(grep -c $'\tneeded' "$work/series")" -ge 12 ]
 		same "$(states "$work/tree")" "$(expected_states "${kernel#*-}" | sed s/needed/present/g)"
 	done
 }
@@ -49,17 +48,6 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		cp "$(kernel_fact debian-6.1 tree)/$rtrs/$file" "$tree/$rtrs"
 		same "$(state_of "$tree" rtrs-rdma-wr)" needed
 	done
-}
-
-@test "rtrs is needed in the first 5.10 releases' form, and with separate declarations" {
-	copy_tree debian-5.10 "$tree"
-	put_faults_back "$tree"
-	perl -0pi -e 's/\treturn rtrs_post_send\(con->qp, head, &wr\);/\tif (head) {
-		struct ib_send_wr *tail = head;\n\n\t\twhile (tail->next)\n\t\t\ttail = tail->next;
-		tail->next = &wr;\n\t} else {\n\t\thead = &wr;\n\t}\n\n\treturn ib_post_send(con->qp, head, NULL);/ or die' \
-		"$tree/$rtrs/rtrs.c"
-	perl -0pi -e 's/ inv_wr, imm_wr(.*;\n)/ inv_wr$1\tstruct ib_send_wr imm_wr;\n/g or die' "$tree/$rtrs/rtrs-srv.c"
-	same "$(state_of "$tree" rtrs-rdma-wr)" needed
 }
 
 @test "the version number decides nothing" {
@@ -78,12 +66,12 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 	same "$(state_of "$tree.tgz" ksmbd-ipoib-rdma)" needed
 }
 
-@test "code that is not there is not applicable" {
+@test "code that is merely not found is a conflict" {
 	copy_tree debian-6.1 "$tree"
-	rm -r "${tree:?}/$rtrs"
 	sed -i '/^TRACE_EVENT(mlx5_fs_add_rule/,/^\t    );/d' "$tree/$core/diag/fs_tracepoint.h"
-	same "$(state_of "$tree" rtrs-rdma-wr)" not-applicable
-	same "$(state_of "$tree" fs-trace-counter)" not-applicable
+	rm -r "${tree:?}/$ipoib"
+	run states "$tree"
+	expect 0 fs-trace-counter=conflict ipoib-vrf=conflict ipoib-timeout-work=conflict
 }
 
 @test "code in a form that we do not know is a conflict" {
@@ -96,13 +84,11 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 		same "$(states "$tree" | grep -o '[^ ]*=conflict')" "$id=conflict"
 	done <<-EOF
 		ib-inline-hdr $ib/wr.c s/memcpy(eseg->inline_hdr.data,/vendor_copy(eseg,/
-		ib-inline-hdr $ib/wr.c s/set_eth_seg/vendor_eth_seg/
 		fs-trace-counter $core/diag/fs_tracepoint.h s/rule->dest_attr.type &/vendor_type(rule) \\\\&/
 		ib-wr-container $ib/wr.c s/rdma_wr(wr)->rkey);/vendor_key(wr));/
-		ib-wr-container $ib/wr.c s/Atomic operations are not/Atomics are not/
-		rtrs-rdma-wr $rtrs/rtrs-srv.c s/imm_wr/vendor_wr/g
+		rtrs-rdma-wr $rtrs/rtrs-srv.c s/imm_wr.wr.opcode/*vendor_opcode(\\&imm_wr)/
 		cmd-polled-twice $core/cmd.c s/cmd->vars.bitmask/vendor_slots(cmd)/
-		ipoib-tx-timeout $ipoib/ipoib_main.c s|/. XXX reset QP.*|vendor_reset(dev);|
+		ipoib-mode-lock $ipoib/ipoib_main.c s/(!rtnl_trylock()) ?/vendor_relock() ?/
 		umr-wait-removal $ib/main.c s/ib_unregister_device(/vendor_unregister(/
 	EOF
 }

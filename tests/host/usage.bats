@@ -41,16 +41,15 @@ load ../lib/helpers
 	EOF
 }
 
-@test "every fix has its description, signature, variants and test" {
-	local dir key site
+@test "every fix has its description, signature, edits and test" {
+	local dir key
 	for dir in "$top"/patches/*/; do
-		for key in Summary Symptom Cause Fix Affected Upstream-status Shown Test; do
+		for key in Summary Trigger Symptom Cause Fix Affected Upstream-status Shown Test; do
 			grep -q "^$key: ." "$dir/description"
 		done
+		grep -qxE 'Severity: (crash|hang|wrong data|lost function|warning)' "$dir/description"
 		[ -s "$dir/signature" ] || grep -qx 'Log: none' "$dir/description"
 		[ -d "$top/$(sed -n 's/^Test: //p' "$dir/description")" ]
-		while read -r _ site; do
-			compgen -G "$dir/$site.*.patch" >/dev/null
-		done < <(grep '^Site: ' "$dir/sites")
+		compgen -G "$dir/*.edit" >/dev/null
 	done
 }

@@ -97,3 +97,25 @@ card() {
 	run backport_in status
 	expect 1 'partly installed'
 }
+
+# bats test_tags=quick
+@test "a fix that conflicts is left out and named, and is unhealthy only if it is required" {
+	sed -i 's/handle_rdma_op/vendor_rdma_op/' "$host/share/source/$ib/wr.c"
+	run install_stand_in
+	expect 0 'leaving out the fix ib-wr-container (wrong data)' "NOT fixed, because of a conflict with this kernel's source: ib-wr-container"
+	same "$(inside modinfo -k "$release" -F mlx5_backport_fixes mlx5_ib)" "$(needed_fixes "$KERNEL" "$ib" | sed s/ib-wr-container,//)"
+	run backport_in status
+	expect 0 'ib-wr-container       conflict, and so left out'
+	same "$(status_of '.missing + .kernels[0].missing | join(" ")')" 'ib-wr-container ib-wr-container'
+	same "$(backport_in status --prometheus | sed -n 's/^mlx5_backport_fix_missing.*fix="\(.*\)"} 1$/\1/p')" ib-wr-container
+
+	use_settings 'require = ipoib-mode-lock'
+	same "$(healthy)" 1
+	use_settings 'require = all'
+	run backport_in status
+	expect 1 'lack ib-wr-container, which the settings require'
+	before=$(module_state)
+	run install_stand_in
+	expect 1 'conflict in the fix ib-wr-container'
+	same "$(module_state)" "$before"
+}

@@ -116,11 +116,13 @@ fake_source_package() {
 	refused 'Secure Boot'
 }
 
-@test "a conflict in a fix, or in a local patch" {
+@test "a conflict in a local patch, or in a fix that is required" {
 	inside mkdir -p /etc/mlx5-backport/patches.d
 	printf '%s\n' "--- a/$ib/wr.c" "+++ b/$ib/wr.c" '@@ -1 +1 @@' -absent +other \
 		>"$host/upper/etc/mlx5-backport/patches.d/mine.patch"
 	refused 'conflict in the local patch mine.patch'
+	inside rm -r /etc/mlx5-backport/patches.d
+	echo 'require = all' >"$host/upper/etc/mlx5-backport/settings.conf"
 	sed -i 's/set_eth_seg/vendor_eth_seg/' "$host/share/source/$ib/wr.c"
 	refused 'conflict in the fix ib-inline-hdr'
 }

@@ -11,10 +11,9 @@ setup_file() {
 	copy_tree "$KERNEL" "$work/tree"
 	put_faults_back "$work/tree"
 	cp -R "$work/tree" "$host/share/before"
-	: >"$work/settings"
 	"$top/scripts/fixes/apply-fixes" "$work"
-	[ "$(grep -c $'\tneeded' "$work/fixes")" -ge 12 ]
-	! grep conflict "$work/fixes" || return
+	[ "$(grep -c $'\tneeded' "$work/series")" -ge 12 ]
+	! grep conflict "$work/series" || return
 	cp -R "$work/tree" "$host/share/after"
 	cut -f 2 "$work/changes" | sort -u >"$host/share/changed"
 	cp -R "$top/tests/lab/modules" "$host/share/ours"

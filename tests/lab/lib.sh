@@ -105,7 +105,7 @@ make_drivers() {
 	for fix in $1; do
 		# The kernel's own rtrs or ksmbd has upstream's fix, so the fault must be built.
 		for conf in "$in"/product/ulp/*/module.conf; do
-			! grep -q "^File: $(sed -n 's/^Folder: //p' "$conf")/" "$top/patches/$fix/sites" ||
+			! grep -qx "$(grep '^Module: ' "$conf")" "$top/patches/$fix"/*.edit ||
 				sed -i 's/^Build: .*/Build: always/' "$conf"
 		done
 		rm -rf "$in/product/patches/$fix"

@@ -86,9 +86,13 @@ todays_states=$(expected_states 6.1)
 
 # needed_fixes NAME [FOLDER]: the fixes that a kernel needs, there, with commas between.
 needed_fixes() {
-	local id
+	local id memo=$BATS_RUN_TMPDIR/series.$1
+	[ -z "${2-}" ] || [ -s "$memo" ] || "$backport" check --diff --source "$(kernel_fact "$1" tree)" >"$memo"
 	for id in $(expected_states "$(kernel_fact "$1" series)" | grep -oP '[^ ]+(?==needed)'); do
-		! grep -q "^File: ${2-}" "$top/patches/$id/sites" || echo "$id"
+		[ -n "${2-}" ] && ! awk -v id="$id:" -v folder="+++ b/$2" '
+			/^[a-z0-9-]+: / { ours = $1 == id }
+			ours && index($0, folder) == 1 { found = 1 }
+			END { exit !found }' "$memo" || echo "$id"
 	done | paste -sd ,
 }
 

@@ -42,7 +42,7 @@ apply() {
 	mkdir work
 	cp -R "${1:-a}" work/tree
 	printf 'patches\t%s\n' "$PWD/my patches" >work/settings
-	"$top/scripts/fixes/apply-local" "$PWD/work" && cat work/patches
+	"$top/scripts/fixes/apply-local" "$PWD/work" && cut -f 2,3,5 work/series
 }
 
 # gives TREE: the patch on standard input turns a/ into it.

@@ -11,19 +11,17 @@ setup() {
 	put_faults_back "$PWD/tree" --keep-headers
 }
 
-changed_files() { sed -n 's/^File: /tree\//p' "$top"/patches/*/sites | sort -u; }
+changed_files() { "$backport" check --diff --source tree 2>/dev/null | sed -n 's,^+++ b/,tree/,p' | sort -u; }
 found() { sed -nE 's|^.*/([^/]+):[0-9]+: ([a-z-]+): .*|\1 \2|p' <<<"$output" | xargs; }
 
 @test "rtrs, its server, the tracepoint and the inline header are found; our fixes leave nothing" {
-	# shellcheck disable=SC2046
-	run --separate-stderr scan $(changed_files)
+	mapfile -t files < <(changed_files)
+	run --separate-stderr scan "${files[@]}"
 	expect 1
 	same "$(found)" 'wr.c field-span rtrs-srv.c wr-container rtrs-srv.c wr-container rtrs.c wr-container fs_tracepoint.h enum-bit-test'
 
-	: >"$PWD/settings"
 	"$top/scripts/fixes/apply-fixes" "$PWD"
-	# shellcheck disable=SC2046
-	scan $(changed_files) "$top/mlx5_core"
+	scan "${files[@]}" "$top/mlx5_core"
 }
 
 @test "so are the drain that sets no opcode, and srpt's empty write" {
