@@ -100,7 +100,7 @@ upgraded() {
 		done
 	}
 	boot base scratch <<-'END'
-		for program in patch cp dkms depmod mkinitramfs mv; do ln -s /lab/cut "/usr/local/sbin/$program"; done
+		for program in tar cp dkms depmod mkinitramfs mv; do ln -s /lab/cut "/usr/local/sbin/$program"; done
 		apt_get install /lab/ours.deb
 	END
 	moments=$(sed -n 's/^power cut: //p' <<<"$said")

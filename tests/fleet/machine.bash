@@ -164,13 +164,19 @@ prepare_disk() {
 	mkdir "$disks/files"
 }
 
+# All that decides what kbuild is given. The guest's make would notice anything else, and compile.
+compiled_from() {
+	echo "$root"
+	contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/build/{glue,precompile,compile} \
+		scripts/build/{precompile.mk,project.sh} scripts/fixes/hunk.awk tests/fleet/guest/make
+}
+
 # prepare_compiled KERNEL VERSION: spare the guests that build.
 prepare_compiled() {
 	local key
 	[ "${COMPILE-}" != guest ] || { export deadline=14400 && return; }
 	mkdir -p "$disks/files/compiled"
-	key=$({ echo "$root" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/build/{glue,precompile,compile} \
-		scripts/build/{precompile.mk,project.sh} tests/fleet/guest/make && declare -f compile; } | digest)
+	key=$({ compiled_from && declare -f compile; } | digest)
 	cp "$(cached "fleet/compiled/$1-$2" "$key" compile "$1" "$2")"/*.tar "$disks/files/compiled"
 }
 

@@ -25,7 +25,6 @@ make_revised() {
 # Put /lab/revised-source.deb in the guests, with what kbuild makes of it.
 prepare_revised() {
 	local key
-	key=$({ echo "$root$version" && contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/build/{glue,precompile,compile} \
-		scripts/build/{precompile.mk,project.sh} tests/fleet/{guest/make,revised.bash}; } | digest)
+	key=$({ compiled_from && echo "$version" && contents tests/fleet/revised.bash; } | digest)
 	cp -R "$(cached "fleet/revised/$old_kernel" "$key" make_revised)/." "$guest/revise" "$disks/files"
 }
