@@ -4,9 +4,10 @@
 override KERNEL := $(value KERNEL)
 override SOURCE := $(value SOURCE)
 override CASE := $(value CASE)
+override COMPILER := $(value COMPILER)
 override DIST := $(value DIST)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
-export KERNEL SOURCE CASE DIST NEWER_DRIVER
+export KERNEL SOURCE CASE COMPILER DIST NEWER_DRIVER
 
 .PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace bench clean
 
@@ -21,6 +22,7 @@ help:
 	@echo 'make test                                     lint and the tests that CI runs'
 	@echo 'make test-all                                 the same on every kernel'
 	@echo 'make test-guest [CASE=name] [KERNEL=name]     the cases in QEMU, on the model'
+	@echo 'make test-guest SOURCE=path [COMPILER=name]   the same, on a KASAN kernel from that tree or tarball'
 	@echo 'make test-host [CASE=name]                    the packages, in Debian guests that boot from a disk'
 	@echo 'make cxsim                                    the model alone, in build/cxsim'
 	@echo 'make uverbs-trace                             the tracer of verbs calls, in build/uverbs-trace'

@@ -25,9 +25,16 @@ ethernet_programs() {
 
 make_selftests() {
 	tests=tools/testing/selftests
-	tar -I 'xz -T0' -xf "$("$top/ci/kernel" "$source_name" tarball)" -C "$2" --strip-components=1 --wildcards \
-		"*/$tests/drivers/net" "*/$tests/net/lib" "*/$tests/ksel*.h" '*/tools/net/ynl' \
-		'*/Documentation/netlink' '*/include/uapi/linux'
+	if [ -n "$source_name" ]; then
+		tar -I 'xz -T0' -xf "$("$top/ci/kernel" "$source_name" tarball)" -C "$2" --strip-components=1 --wildcards \
+			"*/$tests/drivers/net" "*/$tests/net/lib" "*/$tests/ksel*.h" '*/tools/net/ynl' \
+			'*/Documentation/netlink' '*/include/uapi/linux'
+	else
+		[ -d "$home/source/$tests/drivers/net/lib/py" ] ||
+			die "this source has no tests of network drivers that the lab can run; leave out --selftests"
+		(cd "$home/source" && cp -R --parents "$tests/drivers/net" "$tests/net/lib" "$tests"/ksel*.h tools/net/ynl \
+			Documentation/netlink include/uapi/linux "$2")
+	fi
 	cd "$2/$tests" || return
 	for source in net/lib/*.c drivers/net/*.c drivers/net/hw/toeplitz.c; do
 		case $source in
@@ -39,10 +46,10 @@ make_selftests() {
 	rm -rf "${2:?}/include"
 }
 
-# The kernel's own tests of network drivers, from its source package.
+# The kernel's own tests of network drivers, from its source.
 selftests() {
 	guest_root=$("$top/ci/root" trixie guest)
-	cached "lab/selftests/$source_name" \
-		"$({ echo "$guest_root" && "$top/ci/kernel" "$source_name" version && cat "$lab/ethernet.sh"; } | digest)" \
+	cached "lab/selftests/${source_name:-$kernel}" \
+		"$({ echo "$guest_root" && source_tree && cat "$lab/ethernet.sh"; } | digest)" \
 		make_selftests "$guest_root"
 }

@@ -5,6 +5,7 @@
 
 . "$top/ci/lib.sh"
 . "$top/tests/lab/programs.sh"
+. "$top/tests/lab/source.sh"
 lab=$top/tests/lab
 
 # The names and contents of some files of the checkout.
@@ -27,21 +28,26 @@ lab_pairs() {
 
 # known_kernel NAME: succeed, or say which there are.
 known_kernel() {
+	case $1 in kasan-source-*) ! source_home "$1" >/dev/null || return 0 ;; esac
 	case $1 in *+newer) known=$(lab_pairs) ;; *) known=$(lab_kernels) ;; esac
 	echo "$known" | grep -qxF -e "$1" || { say "no kernel '$1'; choose from: $(echo "$known" | xargs)" && return 1; }
 }
 
 # choose_kernel NAME: set $kernel, $source_name, $newer, $release, $vmlinuz, and $home,
 # the folder that has its lib/modules. Debian's also set $root, which has their compiler.
+# One from the user's source has no $source_name, and sets $compiler.
 choose_kernel() {
 	known_kernel "$1" || exit 2
-	kernel=$1 newer=
+	kernel=$1 newer='' compiler=''
 	set -- "${1%+newer}"
 	source_name=debian-${1#*-}
 	[ "$1" = "$kernel" ] || newer=yes source_name=debian-$("$top/ci/kernel" "$source_name" series)
 	case $1 in
 	kasan-*)
-		home=$("$top/ci/kasan-kernel" "${1#kasan-}")
+		case $1 in
+		kasan-source-*) home=$(source_home "$1") source_name='' compiler=$(cat "$home/compiler") ;;
+		*) home=$("$top/ci/kasan-kernel" "${1#kasan-}") ;;
+		esac
 		release=$(ls "$home/lib/modules")
 		vmlinuz=$home/vmlinuz
 		;;
@@ -57,15 +63,18 @@ choose_kernel() {
 	esac
 }
 
+# The source of the chosen kernel's drivers.
+source_tree() { if [ -n "$source_name" ]; then "$top/ci/kernel" "$source_name" tree; else echo "$home/source"; fi; }
+
 # with_toolchain SCRIPT OUT: run a script of tests/lab where the kernel's compiler
-# is, as SCRIPT HEADERS FOLDER. It finds its input in $(workshop)/in, and leaves
+# is, as SCRIPT HEADERS FOLDER [COMPILER]. It finds its input in $(workshop)/in, and leaves
 # modules in $(workshop)/out. The folder never moves, so that the cache of the build can hit.
 workshop() { echo "$cache/lab/workshop/$kernel"; }
 with_toolchain() {
 	rm -rf "$(workshop)/out"
 	mkdir "$(workshop)/out"
 	case $kernel in
-	kasan-*) "$lab/$1" "$home/linux" "$(workshop)" ;;
+	kasan-*) "$lab/$1" "$home/linux" "$(workshop)" "$compiler" ;;
 	*)
 		changes=$(mktemp -d)
 		ln -s "$(workshop)" "$changes/share"
@@ -89,18 +98,22 @@ open_workshop() {
 product_files='dkms.conf packaging scripts patches compat importers mlx5_core mlx5_ib ipoib ulp'
 
 make_drivers() {
-	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault put back for$2}"
+	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault and our fix for$2}"
 	open_workshop
 	in=$(workshop)/in
 	mkdir "$in/product" "$in/source"
 	# shellcheck disable=SC2086
 	(cd "$top" && cp -R $product_files "$in/product")
-	tree=$("$top/ci/kernel" "$source_name" tree)
-	(cd "$tree" && cp -R --parents Makefile drivers include/linux/mlx5 include/rdma \
-		include/uapi/rdma fs "$in/source")
+	tree=$(source_tree)
+	copy_drivers "$tree" "$in/source"
+	[ -n "$source_name" ] || states=$(fix_states "$tree")
 	for fix in $1 $2; do
-		[ ! -x "$top/tests/fixes/$fix/put-back" ] ||
+		if [ -z "$source_name" ]; then
+			obstacle=$(bring_fault "$in/source" "$fix" "$states") ||
+				say "the fault of $fix is not in these drivers: $obstacle"
+		elif [ -x "$top/tests/fixes/$fix/put-back" ]; then
 			"$top/tests/fixes/$fix/put-back" "$in/source" --keep-headers
+		fi
 	done
 	for fix in $1; do
 		# The kernel's own rtrs or ksmbd has upstream's fix, so the fault must be built.
@@ -118,9 +131,9 @@ make_drivers() {
 drivers() {
 	variant=$(echo "$1 /$2" | digest)
 	# shellcheck disable=SC2086
-	key=$({ echo "$home" && "$top/ci/kernel" "$source_name" version && contents dkms.conf scripts/pipelines scripts/lib scripts/source scripts/fixes scripts/build scripts/host patches mlx5_core mlx5_ib \
-		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh &&
-		cat "$top"/tests/fixes/*/put-back; } | digest)
+	key=$({ echo "$home" && source_tree && contents dkms.conf scripts/pipelines scripts/lib scripts/source scripts/fixes scripts/build scripts/host patches mlx5_core mlx5_ib \
+		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh tests/lab/source.sh &&
+		cat "$top"/tests/fixes/*/put-back "$top"/tests/fixes/*/expose; } | digest)
 	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2"
 }
 

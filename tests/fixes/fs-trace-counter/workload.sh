@@ -8,6 +8,9 @@ taskset -p 1 $$ >/dev/null
 echo 8 >"$tracing/buffer_size_kb"
 echo 1 >"$tracing/events/mlx5/mlx5_fs_add_rule/enable"
 
+# How a destination names its counter in this kernel: "id" or "pointer".
+counter_form() { modinfo -F flow_counter wr_probe; }
+
 add_verbs_flow() { python3 "$here/add-flow.py"; }
 
 # Emptying the buffer does not wipe it, so a field that is not set reads as "AAAA".
@@ -33,8 +36,8 @@ by_devx() { devx-flow mlx5_0 "$@"; }
 
 # fails_by COMMAND CALLER: the command's last rule leads to a TIR.
 fails_by() {
-	case $(uname -r) in
-	[56].*)
+	case $(counter_form) in
+	id)
 		ids=$(ids_of "$1")
 		grep -q '\[dst\] tir=' /tmp/trace || fail "no rule with a TIR in: $(cat /tmp/trace)"
 		echo "counter ids: $ids"

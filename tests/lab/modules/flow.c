@@ -4,7 +4,15 @@
 
 #include <linux/mlx5/driver.h>
 #include <linux/mlx5/fs.h>
+#include <linux/module.h>
 #include <linux/pci.h>
+
+/* The fault of fs-trace-counter is a junk number with the one, and an oops with the other. */
+#ifdef HAVE_COUNTER_ID
+MODULE_INFO(flow_counter, "id");
+#else
+MODULE_INFO(flow_counter, "pointer");
+#endif
 
 static struct mlx5_flow_table *flow_table_create(struct mlx5_flow_namespace *space, int priority)
 {
