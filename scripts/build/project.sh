@@ -3,11 +3,13 @@
 # Making one external kbuild project of a kernel's folders, so that mlx5_ib records
 # the CRCs of the mlx5_core beside it. The kernel's own Makefiles stay in charge.
 
-# project_start TREE
+# project_start TREE. cc-option reads KBUILD_CFLAGS, to which RHEL 8's last stage adds
+# subdir-ccflags-y unexpanded, so the answer must be had first.
 project_start() {
 	rm "$1/Makefile"
 	cat >"$1/Kbuild" <<'END'
-subdir-ccflags-y += $(call cc-option,-ffile-prefix-map=$(KBUILD_EXTMOD)/=)
+prefix-map := $(call cc-option,-ffile-prefix-map=$(KBUILD_EXTMOD)/=)
+subdir-ccflags-y += $(prefix-map)
 END
 }
 
