@@ -6,6 +6,9 @@
 %global __provides_exclude_from ^%{_libdir}/uverbs-trace/.*$
 %global hook %{_usrsrc}/%{name}-%{version}/scripts/host-hook
 
+# The model needs the headers of Linux 6.1 or later.
+%bcond_without cxsim
+
 Name:		mlx5-backport
 Version:	@VERSION@
 Release:	1%{?dist}
@@ -13,7 +16,10 @@ Summary:	Fixes for the mlx5 drivers of ConnectX cards
 License:	GPL-2.0-only
 Group:		System Environment/Kernel
 Source0:	%{name}-%{version}.tar.xz
-BuildRequires:	gcc, make, kernel-devel
+BuildRequires:	gcc, make
+%if %{with cxsim}
+BuildRequires:	kernel-devel
+%endif
 
 %description
 Fixes for the Linux drivers of ConnectX cards, and a model of the card.
@@ -33,6 +39,7 @@ fixes on top. The modules keep the kernel's ABI, so the RDMA core and its other
 users stay as they are. A kernel that cannot be built for keeps its stock
 driver, and its update still finishes.
 
+%if %{with cxsim}
 %package cxsim
 Summary:	Model of a ConnectX card for QEMU
 Group:		Development/Tools
@@ -40,6 +47,7 @@ Group:		Development/Tools
 %description cxsim
 Serves two connected ports to QEMU over vfio-user, so that the mlx5 drivers and
 verbs programs run in a guest without the hardware.
+%endif
 
 %package uverbs-trace
 Summary:	Trace, record and replay the RDMA verbs calls of a program
@@ -53,13 +61,17 @@ that replays on a machine without the card, also under a debugger.
 %setup -q
 
 %build
+%if %{with cxsim}
 %make_build -C tools/cxsim CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
+%endif
 %make_build -C tools/uverbs-trace CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
 
 %install
 packaging/stage %{buildroot} kernel-install
+%if %{with cxsim}
 install -D -m 755 build/cxsim/cxsim %{buildroot}%{_bindir}/cxsim
 install -D -m 644 packaging/man/cxsim.1 %{buildroot}%{_mandir}/man1/cxsim.1
+%endif
 make -C tools/uverbs-trace install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIB=%{_lib}
 install -D -m 644 packaging/man/uverbs-trace.1 %{buildroot}%{_mandir}/man1/uverbs-trace.1
 
@@ -101,11 +113,13 @@ cat >/dev/null
 %{_mandir}/man1/%{name}.1*
 %{_datadir}/bash-completion/completions/%{name}
 
+%if %{with cxsim}
 %files cxsim
 %license LICENSE
 %doc docs/cxsim.md
 %{_bindir}/cxsim
 %{_mandir}/man1/cxsim.1*
+%endif
 
 %files uverbs-trace
 %license LICENSE

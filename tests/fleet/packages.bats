@@ -46,6 +46,20 @@ load ../lib/packages
 	expect 1 enum-bit-test
 }
 
+@test "a warning stops the tools only where the tests build them" {
+	cd "$BATS_TEST_TMPDIR"
+	cp -R "$top/tools" .
+	for tool in cxsim uverbs-trace; do
+		sed -i '1a #warning unforeseen' "tools/$tool/main.c"
+		set -- make -s -C "tools/$tool" "MLX5_HEADERS=$(kernel_fact debian-6.12 tree)/include/linux/mlx5" \
+			CFLAGS=-O0 "O=$PWD" "$PWD/$tool"
+		run "$@" WERROR=-Werror
+		expect 2 'error: #warning unforeseen'
+		run "$@"
+		expect 0 'warning: #warning unforeseen'
+	done
+}
+
 # completions WORD...: what Bash offers for the last word.
 completions() {
 	. "$top/packaging/completion.bash"

@@ -4,7 +4,7 @@
 # This is part of lib.sh, but not of the key of the drivers' cache.
 
 # tracer_make TARGET FOLDER: run the Makefile of uverbs-trace.
-tracer_make() { env -u MAKEFLAGS make -s -C "$top/tools/uverbs-trace" "O=$2" "$1"; }
+tracer_make() { env -u MAKEFLAGS make -s -C "$top/tools/uverbs-trace" "O=$2" WERROR=-Werror "$1"; }
 
 tracer() { cached lab/tracer "$(contents tools/uverbs-trace | digest)" tracer_make all; }
 

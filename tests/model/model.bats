@@ -22,7 +22,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "it compiles with the oldest and the newest mlx5_ifc.h" {
 	for kernel in debian-6.1 debian-7.3; do
-		make -s -C "$top/tools/cxsim" CFLAGS=-O0 "O=$PWD/$kernel" \
+		make -s -C "$top/tools/cxsim" CFLAGS=-O0 WERROR=-Werror "O=$PWD/$kernel" \
 			"MLX5_HEADERS=$(kernel_fact "$kernel" tree)/include/linux/mlx5"
 	done
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make [MLX5_HEADERS=DIR] [O=DIR] [cxsim | check | fuzz | tidy]
+# make [MLX5_HEADERS=DIR] [O=DIR] [cxsim | fits | check | fuzz | tidy]
 # MLX5_HEADERS is the include/linux/mlx5 of Linux 6.1 or later.
 
 MLX5_HEADERS ?= $(patsubst %/,%,$(dir $(lastword $(wildcard \
@@ -8,8 +8,10 @@ MLX5_HEADERS ?= $(patsubst %/,%,$(dir $(lastword $(wildcard \
 O ?= ../../build/cxsim
 CFLAGS ?= -O2 -g
 FUZZ_RUNS ?= 100000
+# The tests set this to -Werror. A compiler that we have not met may warn of more.
+WERROR ?=
 
-flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes \
+flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Wshadow -Wmissing-prototypes \
 	-I. -isystem '$(MLX5_HEADERS)'
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 model = $(filter-out main.c,$(wildcard *.c))
@@ -17,13 +19,17 @@ tests = $(wildcard tests/test_*.c)
 rig = $(wildcard tests/rig*.c)
 inputs = $(wildcard *.[ch] tests/*.[ch]) Makefile
 
-.PHONY: cxsim check fuzz tidy headers
+.PHONY: cxsim fits check fuzz tidy headers
 cxsim: $(O)/cxsim
 
 headers:
 	@test -f '$(MLX5_HEADERS)/mlx5_ifc.h' || { echo 'cxsim needs mlx5_ifc.h: install' \
 		'kernel headers, or set MLX5_HEADERS to a kernel'\''s include/linux/mlx5' >&2; exit 1; }
 	@mkdir -p '$(O)'
+
+# Whether the headers describe all of the firmware that the model has.
+fits:
+	$(CC) $(flags) -w -Wfatal-errors -fsyntax-only $(model)
 
 $(O)/cxsim: $(inputs) | headers
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ main.c $(model)

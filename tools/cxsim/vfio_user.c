@@ -14,7 +14,7 @@ enum {
 	CX_GET_IRQ_INFO = 7, CX_SET_IRQS, CX_REGION_READ, CX_REGION_WRITE, CX_DEVICE_RESET = 13,
 
 	CX_FLAG_REPLY = 0x01, CX_FLAG_NO_REPLY = 0x10, CX_FLAG_ERROR = 0x20,
-	CX_MAP_WRITABLE = 2,
+	CX_MAP_WRITABLE = 2, CX_UNMAP_ALL = 2,
 	CX_MAX_DATA = 4096,
 };
 
@@ -98,7 +98,7 @@ static void cx_regions_drop(struct cx_dev *dev, u64 address, u64 size)
 
 static int cx_serve_unmap(struct cx_dev *dev, struct cx_message *message)
 {
-	if (message->unmap.flags & VFIO_DMA_UNMAP_FLAG_ALL)
+	if (message->unmap.flags & CX_UNMAP_ALL)
 		cx_regions_drop(dev, 0, UINT64_MAX);
 	else
 		cx_regions_drop(dev, message->unmap.address, message->unmap.size);

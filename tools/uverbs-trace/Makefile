@@ -7,8 +7,10 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 LIB ?= lib
 FUZZ_RUNS ?= 100000
+# The tests set this to -Werror. A compiler that we have not met may warn of more.
+WERROR ?=
 
-flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -I. -pthread
+flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Wshadow -Wmissing-prototypes -I. -pthread
 # The library defines the very functions that these would turn into inline wrappers.
 library_flags = -Wp,-U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fPIC -fvisibility=hidden \
 	-ftls-model=initial-exec -fno-lto
