@@ -77,8 +77,11 @@ function line_at(text, at) {
 }
 
 function ends_in_comment(text,    parts, n) {
-	n = split(text, parts, /\/\*/)
-	return n > 1 && !index(parts[n], "*/")
+	for (n = split(text, parts, /\/\*/); n > 1 && !index(parts[n], "*/"); n--)
+		# A path with a wildcard, in a string or after two slashes, opens none.
+		if (parts[n - 1] !~ /(\/\/|")[^\n]*$/)
+			return 1
+	return 0
 }
 
 # A definition begins above its name's line if its type, or a comment, stands there.
@@ -87,7 +90,8 @@ function first_line(text, at,    above, line, comment) {
 		line = line_at(text, above = line_start(text, at - 1))
 		if (line ~ /\*\/[ \t]*\n$/ && line !~ /^[^\/]*[^ \t\/][ \t]*\/\*/)
 			comment = 1
-		if (!comment && line ~ /^[ \t]*\n$|^#|[;}),][ \t]*(\/\*.*)?\n$/)
+		if (!comment && (line ~ /^[ \t]*\n$|^#|[;},][ \t]*(\/\*.*)?\n$/ || line ~ /\)[ \t]*\n$/ && line !~ /^(static|__)/ ||
+				 above > 2 && substr(text, above - 2, 1) == "\\"))
 			break
 		if (index(line, "/*"))
 			comment = 0
@@ -148,7 +152,7 @@ function read_tokens(text, start, kind,    lines, n, i, at, rest, conditions, in
 		for (rest = skip_blanks(lines[i]); rest != ""; rest = skip_blanks(substr(rest, RLENGTH + 1))) {
 			match(rest, TOKEN)
 			add_token(substr(rest, 1, RLENGTH), at + length(lines[i]) - length(rest), in_directive, conditions)
-			if (!in_directive && !depth && (token[tokens] == ";" || token[tokens] == "}" && kind != "struct")) {
+			if (!in_directive && !depth && (token[tokens] == ";" || token[tokens] == "}" && kind !~ /^(struct|enum)$/)) {
 				ended = 1
 				break
 			}
@@ -169,8 +173,8 @@ function starts(kind, before, after) {
 		return 0
 	if (kind == "macro")
 		return before ~ /^#[ \t]*define[ \t]+$/
-	if (kind == "struct")
-		return before ~ /^struct[ \t]+$/ && after ~ /^[ \t]*([{]|\n)/
+	if (kind ~ /^(struct|enum)$/)
+		return before ~ ("^" kind "[ \t]+$") && after ~ /^[ \t]*([{]|\n)/
 	if (kind == "event")
 		return before ~ /^TRACE_EVENT\([ \t]*$/
 	return before ~ /^([A-Za-z_][A-Za-z0-9_ \t*]*)?$/ && after ~ /^[ \t]*\(/
@@ -196,9 +200,9 @@ function find_in(path, kind, name,    text, at, step, start, last) {
 
 # Open the first of NAME|NAME that is defined, and set def_name. Returns 0, and sets
 # trouble, if none is or that one is defined twice. A header's stub for a function that
-# a C file defines does not count.
-function open_definition(kind, names,    list, n, i, paths, count, pass, j) {
-	if (current == kind " " names)
+# a C file defines does not count. If a C file is given, the other C files do not either.
+function open_definition(kind, names, only,    list, n, i, paths, count, pass, j) {
+	if (current == kind " " names only)
 		return 1
 	current = ""
 	n = split(names, list, "|")
@@ -208,7 +212,7 @@ function open_definition(kind, names,    list, n, i, paths, count, pass, j) {
 		places = 0
 		for (pass = 1; pass <= 2 && !(places && kind == "function"); pass++)
 			for (j = 1; j <= count; j++)
-				if ((paths[j] ~ /\.c$/) == (pass == 1))
+				if (pass == 1 ? paths[j] ~ /\.c$/ && (only == "" || paths[j] == only) : paths[j] !~ /\.c$/)
 					find_in(paths[j], kind, def_name)
 		if (places > 1) {
 			trouble = def_name " is defined more than once, in " place_file[1] " and " place_file[2]
@@ -219,7 +223,7 @@ function open_definition(kind, names,    list, n, i, paths, count, pass, j) {
 			def_start = place_start[1]
 			if (last_read != def_file SUBSEP def_start)
 				read_tokens(content[def_file], def_start, kind)
-			current = kind " " names
+			current = kind " " names only
 			return 1
 		}
 	}

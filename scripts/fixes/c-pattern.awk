@@ -115,7 +115,9 @@ function calls_only(allowed,    i) {
 	for (i = 1; i < tokens && mate[i] != tokens; i++)
 		;
 	for (; i < tokens; i++) {
-		if (token[i + 1] == "(" && token[i] ~ /^[A-Za-z_]/ && !index(allowed, " " token[i] " ") &&
+		# A macro needs no brackets to stand for a statement.
+		if ((token[i + 1] == "(" && token[i] ~ /^[A-Za-z_]/ || token[i] ~ /^[A-Z][A-Z0-9_]*$/ && token[i - 1] ~ /^[;{}]$/) &&
+		    !index(allowed, " " token[i] " ") &&
 		    token[i] !~ /^(printk|pr_[a-z]+|(dev|netdev|ipoib|mlx5_core|mlx5_ib)_(dbg|info|warn|err))$/)
 			return 0
 	}
@@ -131,6 +133,19 @@ function nowhere(    paths, n, p, expression, text) {
 	}
 	for (n = files_naming(part[1], paths); n > 0; n--)
 		if (file_text(paths[n]) ~ expression)
-			return 0
+			return unknown_use(part[1], paths[n])
+	return 1
+}
+
+function unknown_use(name, path) {
+	trouble = path " has a use of " name " that we do not know"
+	return 0
+}
+
+# Is the current function named in just one indented line? Comments count too.
+function has_one_caller(    paths, n, pieces, uses) {
+	for (n = files_naming(def_name, paths); n > 0; n--)
+		if ((uses += split(file_text(paths[n]), pieces, "\n\t([^\n]*[^A-Za-z0-9_\n])?" def_name "[^A-Za-z0-9_]") - 1) > 1)
+			return unknown_use(def_name, paths[n])
 	return 1
 }

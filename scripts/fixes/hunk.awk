@@ -17,7 +17,7 @@ function hunk_pattern(h, left_out,    k) {
 
 # Is the code as the hunk would leave it?
 function hunk_applied(h) {
-	if (!open_definition(hunk_kind[h], hunk_names[h]))
+	if (!open_subject(h))
 		return 0
 	hunk_pattern(h, "-")
 	return count_matches(1)
@@ -117,7 +117,17 @@ function code_line(h, k, step) {
 	return 0
 }
 
-# Set cut_from, cut_to and shift for the run of changed lines from K to END.
+# Does the statement that ends at token I always jump away?
+function jumps(i) {
+	if (token[i] != ";")
+		return 0
+	while (--i > 1 && token[i - 1] !~ /^[;{}:]$/)
+		;
+	return token[i] ~ /^(return|goto|break|continue)$/
+}
+
+# Set cut_from, cut_to and shift for the run of changed lines from K to END. Sets
+# unreachable if that would put them after a jump which the hunk does not show.
 function place_change(h, k, end,    top, bottom, removes) {
 	top = code_line(h, k, 1)
 	if (top && top <= end) {
@@ -130,6 +140,7 @@ function place_change(h, k, end,    top, bottom, removes) {
 		cut_to = past_blanks(h, k, "-", cut_from)
 		shift = depth_beyond(h, bottom)
 	} else {
+		unreachable += jumps(first[line_first[top]] - 1)
 		cut_to = before_token(first[line_first[top]])
 		if (token[first[line_first[top]]] != "}")
 			cut_to = above_comment(first[line_first[top]], cut_to)
@@ -170,22 +181,41 @@ function unknown_form() {
 	return 0
 }
 
-# Open the first of NAME|NAME that is defined, and not in another file than the last one.
-function open_neighbour(names,    list, n, i, path) {
+# Is some of a text under an #if that starts before it?
+function leaves_condition(text,    lines, n, i, open) {
+	n = split(text, lines, /\n[ \t]*#[ \t]*/)
+	for (i = 2; i <= n; i++)
+		if ((open += (lines[i] ~ /^if/) - (lines[i] ~ /^endif/)) < 0 || !open && lines[i] ~ /^el/)
+			return 1
+	return 0
+}
+
+# The last of NAME|NAME that is defined needs a new definition. Open the first of them
+# that is no later in the same file, and is compiled whenever that one is.
+function open_neighbour(names,    list, n, i, path, start) {
 	for (i = n = split(names, list, "|"); i && !open_definition("function", list[i]); i--)
 		;
 	path = def_file
+	start = def_start
 	for (i = 1; i <= n; i++)
-		if (open_definition("function", list[i]) && def_file == path)
+		if (open_definition("function", list[i]) && def_file == path && def_start <= start &&
+		    !leaves_condition(substr(content[path], def_start, start - def_start)))
 			return 1
 	return 0
+}
+
+# Open the definition that a hunk changes, or the one that it adds.
+function open_subject(h) {
+	if (hunk_above[h] == "")
+		return open_definition(hunk_kind[h], hunk_names[h])
+	return open_neighbour(hunk_above[h]) && open_definition(hunk_kind[h], hunk_names[h], def_file)
 }
 
 # Apply a hunk, or set trouble and return 0.
 function apply_hunk(h,    count) {
 	if (hunk_above[h] != "") {
-		if (open_definition(hunk_kind[h], hunk_names[h])) {
-			trouble = def_file " has a " def_name " of its own"
+		if (open_subject(h) || open_definition("macro", hunk_names[h])) {
+			trouble = def_file " has its own " def_name
 			return 0
 		}
 		if (!open_neighbour(hunk_above[h]))
@@ -203,6 +233,10 @@ function apply_hunk(h,    count) {
 		trouble = def_name " in " def_file " has the code to change more than once"
 		return 0
 	}
-	replace_definition(changed(h))
+	unreachable = 0
+	result_text = changed(h)
+	if (unreachable)
+		return unknown_form()
+	replace_definition(result_text)
 	return 1
 }

@@ -5,7 +5,7 @@
 # Take "[KIND] NAME|NAME" off the start of the global "text", into subject_kind and subject.
 function take_subject(    names, i) {
 	subject_kind = "function"
-	if (match(text, /^(struct|prototype|macro|event) /)) {
+	if (match(text, /^(struct|enum|prototype|macro|event) /)) {
 		subject_kind = substr(text, 1, RLENGTH - 1)
 		text = substr(text, RLENGTH + 1)
 	}
@@ -23,12 +23,12 @@ function read_clause(key, starts_claim) {
 		claim_first[site, key, ++claims[site, key]] = clauses + 1
 	claim_last[site, key, claims[site, key]] = ++clauses
 	take_subject()
-	if (!match(text, /^(has|is|calls only) /))
+	if (!match(text, /^(has one caller|has|is|calls only)( |$)/))
 		die(site ", line " FNR ": expected 'has', 'is' or 'calls only' after " subject)
 	clause_kind[clauses] = subject_kind
 	clause_names[clauses] = subject
-	clause_verb[clauses] = substr(text, 1, RLENGTH - 1)
 	clause_text[clauses] = substr(text, RLENGTH + 1)
+	clause_verb[clauses] = trimmed(substr(text, 1, RLENGTH))
 	if (subject != "nothing")
 		return
 	if (starts_claim)
@@ -96,6 +96,8 @@ function clause_holds(c) {
 		return 0
 	if (clause_verb[c] == "calls only")
 		return calls_only(clause_text[c]) || unknown_form()
+	if (clause_verb[c] == "has one caller")
+		return has_one_caller()
 	start_pattern()
 	add_to_pattern(clause_text[c])
 	if (clause_names[c] == "nothing")

@@ -174,3 +174,19 @@ product() {
 	run "$backport" check --diff --json --source tree
 	expect 2 'only one of'
 }
+
+@test "a new function goes above its caller, outside other code's macros, attributes and conditions" {
+	# Print the line before the new function and its comment, after an edit to cmd.c.
+	before_helper() {
+		perl -0pe "$1 or die" clean.c >"tree/$core/cmd.c"
+		"$top/scripts/fixes/apply-fixes" "$PWD"
+		grep -B 6 '^static unsigned long cmd_slots_for_event' "tree/$core/cmd.c" | sed '/^\/\* Those/,$d' | grep . | tail -n 1
+		sed -n '/^static unsigned long cmd_slots_for_event/,$p' "tree/$core/cmd.c" | grep -m 1 -A 2 '^}' | tail -n 1
+	}
+	cp "tree/$core/cmd.c" clean.c
+	notifier=$'}\nstatic int cmd_comp_notifier(struct notifier_block *nb,'
+	same "$(before_helper 's/^(static void cmd_ent_get.*?^\}\n)(.*)/$2$1/ms')" "$notifier"
+	same "$(before_helper 's/^static void cmd_ent_get.*?^\}\n/#ifdef X\n$&#endif\n/ms')" "$notifier"
+	same "$(before_helper 's/^static (void cmd_ent_get)/static __attribute__((cold))\n$1/m')" $'}\nstatic __attribute__((cold))'
+	same "$(before_helper 's/^static void cmd_ent_get/#define X \\\n\t1\n$&/m')" $'\t1\nstatic void cmd_ent_get(struct mlx5_cmd_work_ent *ent)'
+}
