@@ -18,11 +18,11 @@ _mlx5_backport() {
 	--source | --out | --output | --headers | --kernel-source | --key | --certificate) compopt -o default 2>/dev/null; return ;;
 	*)
 		case $COMP_CWORD:${COMP_WORDS[1]} in
-		1:*) choices='check build install autoinstall uninstall package status diagnose scan --version' ;;
+		1:*) choices='check build install autoinstall fetch uninstall package status diagnose scan --version' ;;
 		*:check) choices='--kernel --source --newer-driver --json --diff' ;;
 		*:build) choices="$building --out --headers" ;;
 		*:install) choices=$building ;;
-		*:autoinstall | *:uninstall) choices=--kernel ;;
+		*:autoinstall | *:fetch | *:uninstall) choices=--kernel ;;
 		*:package) choices="$building --out --headers --format --revision --key --certificate" ;;
 		*:status) choices='--kernel --json --prometheus --output' ;;
 		*:diagnose | *:scan)

@@ -30,7 +30,7 @@ BuildArch:	noarch
 Requires:	bzip2, cpio, diffutils, dkms, findutils, gawk, gcc, git-core, gzip, kmod, make
 Requires:	openssl, patch, tar, util-linux, xz
 Requires(preun): dkms, kmod, util-linux
-Recommends:	kernel-devel, dwarves
+Recommends:	kernel-devel, (kernel-uek-devel if kernel-uek), (dnf-plugins-core if python3-dnf), dwarves
 Suggests:	coccinelle, mokutil
 
 %description dkms
@@ -110,6 +110,8 @@ cat >/dev/null
 %{_usrsrc}/%{name}-%{version}
 %{_exec_prefix}/lib/%{name}
 %{_exec_prefix}/lib/kernel/install.d/39-%{name}.install
+%{_exec_prefix}/lib/systemd/system/%{name}-fetch.*
+%{_exec_prefix}/lib/systemd/system/timers.target.d
 %{_mandir}/man1/%{name}.1*
 %{_datadir}/bash-completion/completions/%{name}
 

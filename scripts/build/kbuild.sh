@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # Running the target kernel's kbuild on a folder of ours.
 
+. "$top/scripts/lib/distribution.sh"
+
 need make make 'build the modules'
 # make follows links, and kbuild hands the real paths to the shell unquoted.
 for kbuild_path in "$(fact common-headers)" "$(fact headers)"; do
@@ -47,6 +49,11 @@ choose_compiler() {
 			[ "$(compiler_kind "$compiler")" != "clang $major" ] || return 0
 		done
 		refuse "$(fact release) was built with clang $major, which is not installed. Install the package clang-$major, or name a compiler with 'compiler' in $(fact settings-file)."
+	elif [ -z "$(fact cross)" ]; then
+		use_distribution "$(fact distribution)"
+		[ -z "$(compiler_folder)" ] || PATH=$(compiler_folder):$PATH
+		[ -z "$(missing_compiler)" ] ||
+			refuse "$(fact release) was built with a gcc that is not installed. Install the package $(missing_compiler), or name a compiler with 'compiler' in $(fact settings-file)."
 	fi
 }
 

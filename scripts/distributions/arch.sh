@@ -13,7 +13,7 @@ headers_package() { echo "$(pkgbase)-headers"; }
 source_advice() {
 	base=$(pkgbase)
 	tag=$(echo "${release%"-${base#linux-}"}" | sed 's/-\([a-z]\)/.\1/')
-	echo "As an ordinary user, get it with: pkgctl repo clone --protocol=https --switch=$tag $base && cd $base && makepkg --nobuild --syncdeps && sudo $name install --kernel $release --source src/linux-*/"
+	printf '%s\n' "As an ordinary user, get it with: pkgctl repo clone --protocol=https --switch=$tag $base && cd $base && makepkg --nobuild --syncdeps && sudo $(install_command) src/linux-*/"
 }
 
 boot_images() { ! owns_kernel || printf '%s\n' "/boot/initramfs-$(pkgbase).img" "/boot/initramfs-$(pkgbase)-fallback.img"; }

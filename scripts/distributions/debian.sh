@@ -2,7 +2,7 @@
 # shellcheck shell=sh disable=SC2034
 # Debian. The source of each series is in one binary package, which every update replaces.
 
-host_ids=debian package_format=deb
+host_ids=debian manager=apt package_format=deb
 
 # As "Debian 6.1.195-1".
 package_id() { sed -n 's/.*LINUX_PACKAGE_ID " *\(.*\)".*/\1/p' "$headers/include/generated/package.h" 2>/dev/null || :; }
@@ -20,6 +20,12 @@ kernel_debs() { echo "linux-modules-$release linux-image-$release linux-image-$r
 # With no version, so that the kernel's updates are never held back.
 kernel_dependency() { [ "$1" != deb ] || echo "linux-image-$release | linux-image-$release-unsigned | linux-modules-$release"; }
 
+headers_package() { echo "linux-headers-$release"; }
+
+headers_metapackage() { echo "linux-headers-$(dpkg --print-architecture)"; }
+
+tool_packages() { echo dkms:dkms git:git make:make patch:patch modinfo:kmod openssl:openssl xz:xz-utils; }
+
 # What "apt-get source" unpacks.
 source_places() {
 	for folder in /usr/src/linux-*; do
@@ -27,9 +33,25 @@ source_places() {
 	done
 }
 
+can_fetch() { :; }
+
+# With request/newest, the latest of the series.
+fetch_source_package() {
+	package=$(fact source-package) wanted=$(fact package-version)
+	private_index deb
+	[ -z "$(fact request/newest)" ] || wanted=$({ echo "$wanted" && offered "$package" -c "$index/conf"; } | sort -V | tail -n 1)
+	download_deb "$package" "$wanted"
+}
+
+fetch_source() { fetch_source_package || not_fetched "$package version $wanted"; }
+
 source_package_advice() {
 	package=$(fact source-package)=$(fact package-version)
-	echo "Install $(fact source-package) version $(fact package-version) (apt-get install $package), or fetch it with 'apt-get download $package' and give the file to --source."
+	printf '%s\n' "Run '$(fetch_command)', or install $(fact source-package) version $(fact package-version) (apt-get install $package), or give --source that .deb."
 }
 
 source_advice() { source_package_advice; }
+
+archive_advice() {
+	echo "Get that .deb from snapshot.debian.org and give it to --source or SOURCE=, take a later driver with 'make install NEWER_DRIVER=yes', or move to a current kernel."
+}

@@ -12,4 +12,7 @@ describe_kernel_package() { :; }
 
 applies_rpm_patch() { case $1 in patch-*-redhat.patch) ;; *) return 1 ;; esac; }
 
-source_advice() { echo "Get it with: cd /usr/src && koji download-build --arch=src $(source_rpm)"; }
+tools_advice() { :; }
+
+# The repositories have only the release's first kernel and its latest.
+archive_advice() { echo "Koji keeps every build: cd /usr/src && koji download-build --arch=src $(source_rpm)"; }

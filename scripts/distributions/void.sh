@@ -11,5 +11,5 @@ headers_package() { echo "linux${release%.*}-headers"; }
 
 source_advice() {
 	base=linux${release%.*}
-	echo "As an ordinary user, get it with: git clone https://github.com/void-linux/void-packages && cd void-packages && git checkout \$(xbps-query -p source-revisions $base | cut -d : -f 2) && ./xbps-src binary-bootstrap && ./xbps-src patch $base && sudo $name install --kernel $release --source masterdir*/builddir/$base-${release%_*}"
+	printf '%s\n' "As an ordinary user, get it with: git clone https://github.com/void-linux/void-packages && cd void-packages && git checkout \$(xbps-query -p source-revisions $base | cut -d : -f 2) && ./xbps-src binary-bootstrap && ./xbps-src patch $base && sudo $(install_command) masterdir*/builddir/$base-${release%_*}"
 }

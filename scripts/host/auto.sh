@@ -3,7 +3,7 @@
 # autoinstall: bring kernels up to date, and record why where that fails.
 
 . "$top/scripts/report/survey.sh"
-. "$top/scripts/lib/distribution.sh"
+. "$top/scripts/source/source.sh"
 
 # The kernels to build for. Headers alone count only where there is no kernel at
 # all, as on a build machine: hosts keep those of kernels that are long gone.
@@ -43,25 +43,30 @@ is_current() {
 # A digest of what decides whether a build can work. One apt run calls the hooks
 # several times, and a build that failed is tried again only if this changed.
 build_inputs() {
-	{
+	(
 		set +e
+		facts=$work/inputs release=$1
+		new_facts
+		request kernel "$1"
+		[ ! -f "$state_dir/source/$1.newer.tar.gz" ] || request newer-before yes
+		try_pipeline places </dev/null
+		use_distribution "$(fact distribution)"
 		recipe
 		files_digest "$top" scripts
 		describe_kernel "$1"
-		(release=$1 && every_distribution kernel_package_version)
+		kernel_package_version
 		headers_digest "/lib/modules/$1/build"
 		(wishes)
-		cat "$facts/settings"
-		files_digest / "$state_dir/source/$1".*tar.gz "$(prebuilt_dir "$1")"
-		for source in "$(named_source "$1")" /usr/src/linux* /usr/src/kernel*.rpm /root/rpmbuild/SRPMS/kernel*.rpm \
-			"/lib/modules/$1/source" "/lib/modules/$1/build"; do
-			[ -f "$source" ] || [ -f "$source/$(module_folder mlx5_core)/main.c" ] || continue
+		fact settings
+		files_digest / "$(prebuilt_dir "$1")"
+		fact candidates | while IFS=$tab read -r _ source; do
 			source_digest "$source"
-			[ ! -d "$source" ] || files_digest "$source" debian/changelog
+			[ ! -d "$source" ] || tree_version "$source"
 		done
 		# Which tools there are. What they are keys only the cache.
 		ls -d /usr/bin/*gcc* /usr/bin/*clang* /usr/bin/make /usr/bin/git /usr/bin/patch /usr/bin/objdump
-	} 2>/dev/null | digest
+		compiler_folder
+	) 2>/dev/null | digest
 }
 
 install_for() { as_caller hook install --kernel "$1"; }
@@ -81,11 +86,16 @@ record_failure() {
 	! have logger || printf '%s\n' "$reason $outcome" | logger -t "$name" -p daemon.warning 2>/dev/null || :
 }
 
+# The folder in which a run leaves its log, and the reason if it fails.
+new_report() {
+	rm -rf "$work/report"
+	mkdir "$work/report"
+}
+
 # run_recorded RELEASE FUNCTION: record why, if it fails. Only the command that it runs
 # acts on a signal, so that we learn how that ended.
 run_recorded() {
-	rm -rf "$work/report"
-	mkdir "$work/report"
+	new_report
 	uninterruptible=yes
 	(
 		# shellcheck disable=SC2086
@@ -96,6 +106,12 @@ run_recorded() {
 	[ ! -e "$work/report/done" ] || return 0
 	record_failure "$1"
 	return 1
+}
+
+# The unit comes with the hooks, but not with those of plain DKMS. It gets one go at a failure.
+may_fetch() {
+	[ -L "$lib_dir/current" ] && [ ! -f "$only_rebuild" ] && [ "${action-}" != fetched ] &&
+		[ "$(setting fetch)" != no ] && [ "$(setting autoinstall)" != no ]
 }
 
 # cover_kernel RELEASE [if-changed]: fails if it lacks our current modules.
@@ -110,7 +126,9 @@ cover_kernel() {
 		[ "$(record_field "$1" Inputs)" != "$(build_inputs "$1")" ] || return 1
 	fi
 	say "installing for $1"
-	run_recorded "$1" install_for
+	! run_recorded "$1" install_for || return 0
+	if [ -e "$work/report/lacks-source" ] && may_fetch; then queue_fetch "$1"; else unqueue "$1"; fi
+	return 1
 }
 
 # cover_kernels RELEASES [if-changed]: sets $uncovered to those that failed.

@@ -3,6 +3,8 @@
 # Placing and removing the sets of packaging/host-files. A set's list in
 # $lib_dir has each file and each folder that was made for it.
 
+. "$top/scripts/host/unit.sh"
+
 # host_files SET: mode, file and place.
 host_files() { awk -v set="$1" '$1 == set { print $2, $3, $4 }' "$top/packaging/host-files"; }
 
@@ -49,7 +51,7 @@ remove_files() {
 copy_product() {
 	# shellcheck disable=SC2046
 	mkdir -p "$1" && (cd "$top" && cp -RL --no-preserve=ownership --parents dkms.conf compat patches scripts \
-		packaging/boot packaging/hooks packaging/modules packaging/host-files packaging/copyright \
+		packaging/boot packaging/units packaging/hooks packaging/modules packaging/host-files packaging/copyright \
 		$(module_glues) "$1") &&
 		rm -rf "$1"/scripts/make-* "$1/scripts/coccinelle/rdmacheck/__pycache__" &&
 		chmod -R u=rwX,go=rX "$1"
@@ -74,12 +76,23 @@ only_rebuild=$lib_dir/only-rebuild
 # Point the hooks at the copy of this version that DKMS has.
 link_hooks() { [ -f "$lib_dir/current/.packaged" ] || ln -sfn "$(readlink -f "$dkms_dir/$version/source")" "$lib_dir/current"; }
 
+# The units that an install from a checkout has written.
+remove_units() {
+	[ -f "$lib_dir/fetch.list" ] || return 0
+	[ ! -f "$lib_dir/watch.list" ] || stop_units "$name-watch.path" "$name-watch.service"
+	remove_files watch
+	remove_files fetch
+	reload_units
+}
+
 remove_kernel_hooks() {
 	[ ! -f "$lib_dir/current/.packaged" ] || return 0
 	rm -f "$lib_dir/current" "$only_rebuild"
 	for set in dpkg apt kernel-install; do
 		remove_files "$set"
 	done
+	[ ! -f "$lib_dir/fetch.list" ] || stop_fetch_unit
+	remove_units
 }
 
 # copy_packaged_facts FROM TO: what a binary package carries of its build.

@@ -3,6 +3,8 @@
 # Why a kernel lacks our modules: autoinstall "failed", or the operator
 # "declined" by uninstalling. docs/fleet.md gives the format.
 
+. "$top/scripts/host/unit.sh"
+
 records=$state_dir/kernels
 log_dir=/var/log/$name
 
@@ -25,6 +27,7 @@ write_record() {
 }
 
 drop_record() {
+	unqueue "$1"
 	rm -f "$records/$1" "$log_dir/$1.log"
 	rmdir "$records" "$state_dir" "$log_dir" 2>/dev/null || :
 }

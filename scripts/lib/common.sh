@@ -100,6 +100,14 @@ has_word() {
 	return 1
 }
 
+# shell_word PATH: as one word of a command that the operator may paste.
+shell_word() {
+	case $1 in
+	*[!A-Za-z0-9/._+-]*) printf "'%s'\n" "$(printf '%s\n' "$1" | sed "s/'/'\\\\''/g")" ;;
+	*) printf '%s\n' "$1" ;;
+	esac
+}
+
 # A release goes into paths and into dkms's command lines.
 valid_release() {
 	case $1 in '' | [!A-Za-z0-9]* | *[!A-Za-z0-9._+~-]*) return 1 ;; esac

@@ -49,6 +49,23 @@ host_distribution() {
 # of_host COMMAND...
 of_host() { as_distribution "$(host_distribution)" "$@"; }
 
+# Without its headers, a kernel that its name does not give away is taken for the host's.
+likely_distribution() { { kernel_distribution && host_distribution; } | sed 1q; }
+
+host_manager() (use_distribution "$(host_distribution)" && echo "$manager")
+
+# use_manager NAME: one of scripts/managers.
+use_manager() {
+	[ -n "$1" ] || refuse "this host has no package manager that $name can fetch with. Give 'install' the source with --source."
+	# shellcheck source=/dev/null
+	. "$top/scripts/managers/$1.sh"
+}
+
+# How the operator runs us, also from a checkout that is not installed yet.
+our_command() { if have "$name"; then echo "$name"; else shell_word "$(readlink -f -- "$top/scripts/$name")"; fi; }
+fetch_command() { printf '%s\n' "$(our_command) fetch --kernel $release"; }
+install_command() { printf '%s\n' "$(our_command) install --kernel $release --source"; }
+
 # kernel_option SYMBOL: like config, for a kernel whose facts are not known yet.
 kernel_option() { sed -n "s/^CONFIG_$1=//p" "$headers/include/config/auto.conf" 2>/dev/null | tr -d '"'; }
 

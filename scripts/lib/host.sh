@@ -106,5 +106,8 @@ lock_host() {
 	export MLX5_BACKPORT_LOCKED=yes
 }
 
+# is_locked FILE: does a process hold a lock on it? flock cannot see those of dpkg and rpm.
+is_locked() { lslocks -nuo PATH | sed 's/ *$//' | grep -qxF -e "$(readlink -m -- "$1")"; }
+
 # In a container, /sys, /proc and the running kernel are some other system's.
 in_container() { [ -n "${container-}" ] || [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ -e /run/systemd/container ]; }

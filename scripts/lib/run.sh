@@ -63,6 +63,12 @@ start_work() {
 	export TMPDIR="$work/tmp"
 }
 
+# Forget all facts and requests, to start on another kernel.
+new_facts() {
+	rm -rf "$facts"
+	mkdir -p "$facts/request" || refuse "cannot write in $work."
+}
+
 # request NAME VALUE: pass an option to the steps, if it was given.
 request() {
 	[ -z "$2" ] || printf '%s\n' "$2" >"$facts/request/$1" || refuse "cannot write in $work."

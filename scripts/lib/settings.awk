@@ -70,12 +70,12 @@ line == "" || line ~ /^[#;]/ { next }
 	# A kernel release keeps its case.
 	if (tolower(key) ~ /^source\.[a-z0-9][a-z0-9._+~-]*$/)
 		key = "source" substr(key, 7)
-	else if (tolower(key) ~ /^(source|patches|jobs|disable|require|autoinstall|strict|plain|cache|compiler|vouch)$/)
+	else if (tolower(key) ~ /^(source|patches|jobs|disable|require|autoinstall|fetch|strict|plain|cache|compiler|vouch)$/)
 		key = tolower(key)
 	else if (tolower(key) ~ /^newer[-_]driver$/)
 		key = "newer-driver"
 	else
-		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, require, vouch, newer-driver, compiler, plain, cache, autoinstall and strict")
+		bad("unknown key '" key "'; the keys are source, source.RELEASE, patches, jobs, disable, require, vouch, newer-driver, compiler, plain, cache, autoinstall, fetch and strict")
 
 	if (value == "" && key !~ /^(disable|require|vouch)$/)
 		bad("'" key "' has no value; give one or remove the line")
@@ -87,7 +87,7 @@ line == "" || line ~ /^[#;]/ { next }
 		value = "no"
 	if (key == "vouch")
 		value = vouchers(value)
-	if (key ~ /^(autoinstall|strict|newer-driver|plain)$/ || key == "cache" && tolower(value) ~ /^(yes|true|on|1|no|false|off|0)$/)
+	if (key ~ /^(autoinstall|fetch|strict|newer-driver|plain)$/ || key == "cache" && tolower(value) ~ /^(yes|true|on|1|no|false|off|0)$/)
 		value = yes_or_no(value)
 	if (key == "require" && tolower(value) == "all")
 		value = "all"

@@ -5,6 +5,8 @@
 
 # The IDs in /etc/os-release of its hosts.
 host_ids=
+# Its file in scripts/managers, if its package manager has one.
+manager=
 # The kind of package that its kernels come in, deb or rpm.
 package_format=
 # "yes" if its drivers are years ahead of the Linux release that its kernels are named after.
@@ -25,6 +27,21 @@ kernel_dependency() { :; }
 
 headers_package() { if have dpkg-query; then echo "linux-headers-$release"; else echo "kernel-devel for $release"; fi; }
 
+# The package that brings the headers of each new default kernel.
+headers_metapackage() { :; }
+
+# PROGRAM:PACKAGE for each that "make install" needs on its hosts, or may need for the source.
+tool_packages() { :; }
+
+# What to do if its hosts cannot install those.
+tools_advice() { :; }
+
+# The folder that has its compiler and linker, if they are not on the PATH.
+compiler_folder() { :; }
+
+# The package to install, if its compiler is not the default one and is not here.
+missing_compiler() { :; }
+
 # Where an installed package of its series' source has the tarball, less ".tar.*".
 source_tarball() { echo "/usr/src/linux-source-$(fact kernel-version | cut -d . -f 1,2)"; }
 
@@ -44,6 +61,10 @@ applies_rpm_patch() { return 1; }
 source_advice() {
 	echo "Give --source, or 'source' in $(fact settings-file), the source package or tree that $release was built from."
 }
+
+# Can its manager fetch its source? If so, fetch_source sets $fetched or refuses, and
+# archive_advice says where source goes when the repositories drop it.
+can_fetch() { return 1; }
 
 # Why this host's modprobe would not load modules of ours into it, if it would not.
 modprobe_objection() { :; }

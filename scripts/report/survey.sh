@@ -140,6 +140,7 @@ survey() {
 		problem="The kernel has changed since our modules were built for it$([ "$proof" != vouched ] || echo ', so vouching for their source has lapsed'). Run '$name autoinstall' before you reboot."
 	elif [ "$result" = failed ]; then
 		problem="Could not install: $(record_field "$1" Reason)"
+		! is_queued "$1" || ! runs_systemd || problem="${problem%.}. $fetch_unit.service is fetching the source, or will try by itself."
 	elif [ "$overall" = partial ]; then
 		problem="Only part of a build is installed. Run '$name install --kernel $1', or uninstall."
 	elif [ -n "$outdated" ] && [ -d "$(prebuilt_dir "$1")" ]; then

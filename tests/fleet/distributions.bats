@@ -70,7 +70,8 @@ source_rpm() {
 	copy_tree debian-6.12 "$files$tree"
 	mkdir "$files$tree/debian"
 	echo 'linux-hwe-6.12 (6.12.0-39.39~24.04.1) noble; urgency=medium' >"$files$tree/debian/changelog"
-	advises 'apt-get source linux-modules-6.12.0-40-generic=6.12.0-40.40~24.04.3'
+	advises 'apt-get source --download-only linux-headers-6.12.0-40-generic=6.12.0-40.40~24.04.3' \
+		"dpkg-source -x ./*_6.12.0-40.40~24.04.3.dsc linux-source-$release"
 	check --source "$tree"
 	expect 1 'from package version 6.12.0-39.39~24.04.1'
 	sed -i 's/39.39~24.04.1/40.40~24.04.3/' "$files$tree/debian/changelog"
@@ -126,7 +127,7 @@ source_rpm() {
 @test "Fedora: the source rpm, with its patch" {
 	name=$linux-200.fc41
 	kernel ID=fedora "$name.x86_64" "/usr/src/kernels/$name.x86_64"{,}
-	advises "koji download-build --arch=src kernel-$name"
+	advises "mlx5-backport fetch --kernel $release" "/usr/src kernel-$name"
 	source_rpm "kernel-$name" "linux-$linux.tar.xz" patch-6.12-redhat.patch
 	finds "/usr/src/kernel-$name.src.rpm"
 }
@@ -134,7 +135,7 @@ source_rpm() {
 @test "SUSE: kernel-source fills the headers' folder; unsupported modules must be allowed" {
 	tree=/usr/src/linux-6.12.0-160000.5
 	kernel 'ID="sles";ID_LIKE="suse"' 6.12.0-160000.5-default "$tree-obj/x86_64/default" "$tree" SUSE_KERNEL_SUPPORTED=y
-	advises 'zypper install --oldpackage kernel-source=' "$tree/Makefile"
+	advises 'zypper install --oldpackage kernel-source=6.12.0-160000.5'
 	copy_tree debian-6.12 "$files$tree"
 	finds "$tree"
 	mkdir -p "$files/usr/lib/modprobe.d"
@@ -161,6 +162,18 @@ source_rpm() {
 	kernel ID=arch "$linux-1-lts" "/usr/lib/modules/$linux-1-lts/build"{,}
 	echo linux-lts >"$files/usr/lib/modules/$release/pkgbase"
 	advises "--switch=$linux-1 linux-lts &&"
+}
+
+@test "a distribution is added with one file" {
+	kernel ID=debian "$linux-1-acme" /usr/src/acme{,}
+	mkdir -p "$host/share/copy"
+	cp -R "$top"/{dkms.conf,scripts,patches,mlx5_core,mlx5_ib,ipoib,ulp,importers} "$host/share/copy"
+	printf '%s\n' 'owns_kernel() { [ "${release##*-}" = acme ]; }' 'source_places() { echo /srv/acme; }' \
+		>"$host/share/copy/scripts/distributions/acme.sh"
+	copy_tree debian-6.12 "$files/srv/acme"
+	advises 'Give --source'
+	run inside /share/copy/scripts/mlx5-backport check --kernel "$release" --json
+	expect 0 '"source": "/srv/acme"'
 }
 
 @test "Void: xbps-src's tree, against headers that lack include/rdma" {

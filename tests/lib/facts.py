@@ -12,6 +12,7 @@ from pathlib import Path
 NAME = r"([a-z][a-z0-9.-]*[a-z](?:/[a-z-]+)?)"
 FUNCTION = re.compile(r"^(\w+)\(\) (?:[{(] .*?$|[{(]$.*?^[})]$)", re.M | re.S)
 SOURCED = re.compile(r'\. "\$top/(scripts/[\w/.-]+\.sh)"')
+CHOSEN = re.compile(r'\. "\$top/(scripts/\w+)/\$1\.sh"')
 WRITTEN = re.compile(r'\bset_fact %s|>"\$facts/%s' % (NAME, NAME))
 USED = re.compile(r'\b(?:has_|set_)?fact %s|\$facts"?/%s' % (NAME, NAME))
 
@@ -36,8 +37,8 @@ def reachable(top, step):
         seen.add(library)
         body = code(top / library)
         waiting += SOURCED.findall(body)
-        if "scripts/distributions/" in body:
-            waiting += [str(path.relative_to(top)) for path in top.glob("scripts/distributions/*.sh")]
+        for folder in CHOSEN.findall(body):
+            waiting += [str(path.relative_to(top)) for path in top.glob(folder + "/*.sh")]
         if library == "scripts/lib/facts.sh":
             body = "config() { fact config; }\nsetting() { fact settings; }\n"
         for match in FUNCTION.finditer(body):

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2034
+# apt. Each manager has install_packages, headers_request, default_release and in_transaction,
+# and the downloads that its distributions use, which set $fetched or $trouble.
+
+apt_updated=
+apt_update() {
+	[ -z "$apt_updated" ] || return 0
+	apt_updated=yes
+	say "updating the package index"
+	apt-get -qq update >&2 || say "some of apt's sources failed; going on with the others"
+}
+
+# offered PACKAGE [OPTION]...: the versions that apt can fetch.
+offered() { apt-cache madison "$@" 2>/dev/null | awk -v package="$1" '$1 == package && /(Packages|Sources)$/ { print $3 }'; }
+
+install_packages() {
+	apt_update
+	DEBIAN_FRONTEND=noninteractive apt-get -q -y --no-install-recommends --no-remove install "$@" >&2
+}
+
+# Set $request to what installs the headers of $release. Fails if they are not offered.
+headers_request() {
+	apt_update
+	request=$(headers_package) image=$(kernel_package_version)
+	versions=$(offered "$request")
+	! echo "$versions" | grep -qxF -e "${image:-none}" || request=$request=$image
+	[ -n "$versions" ]
+}
+
+# The kernel to build for in a container: the running one if it is this distribution's, or
+# else the one behind the headers' metapackage.
+default_release() {
+	! headers_request || { default=$release && return; }
+	default=$(apt-cache depends "$(headers_metapackage)" 2>/dev/null | sed -n 's/^ *Depends: linux-headers-\([0-9].*\)/\1/p' | sed 1q)
+}
+
+in_transaction() { is_locked /var/lib/dpkg/lock-frontend || is_locked /var/lib/dpkg/lock; }
+
+# private_index deb|deb-src: read that kind of index of the host's repositories, into a folder
+# of ours. Every signature is checked, even where the host's settings waive that.
+private_index() {
+	index=$work/$1 main='' parts=''
+	mkdir -p "$index/sources" "$index/lists/partial" "$index/files"
+	eval "$(apt-config shell main Dir::Etc::sourcelist/f parts Dir::Etc::sourceparts/d)"
+	waivers='trusted|allow-insecure|allow-weak|allow-downgrade-to-insecure'
+	count=0
+	for file in "$main" "$parts"/*.list "$parts"/*.sources; do
+		[ -f "$file" ] || continue
+		count=$((count + 1))
+		case $file in
+		*.sources) sed -E "s/^Types:.*/Types: $1/I; /^($waivers):/Id" "$file" >"$index/sources/$count.sources" ;;
+		# apt skips an option that it does not know.
+		*) sed -E "s/^[[:space:]]*deb([[:space:]])/$1\1/; s/([[[:space:]])($waivers)=/\1no-\2=/g" "$file" >"$index/sources/$count.list" ;;
+		esac
+	done
+	cat >"$index/conf" <<-END
+		#clear APT::Default-Release;
+		#clear APT::Update;
+		Dir::Etc::sourcelist "/dev/null";
+		Dir::Etc::sourceparts "$index/sources";
+		Dir::State::lists "$index/lists";
+		Dir::Cache "$index";
+		Dir::Cache::pkgcache "pkgcache.bin";
+		Dir::Cache::srcpkgcache "";
+		Acquire::Languages "none";
+		Acquire::AllowInsecureRepositories "false";
+		Acquire::AllowWeakRepositories "false";
+		APT::Get::AllowUnauthenticated "false";
+		APT::Sandbox::User "root";
+	END
+	apt-get -c "$index/conf" -q update >"$index/update.log" 2>&1 || :
+	trouble=$(grep -m 1 -E '^E: |^W: Failed to fetch' "$index/update.log" | cut -c 4-)
+}
+
+# apt_get_file ARGUMENT...: from the private index, into its folder "files".
+apt_get_file() {
+	(cd "$index/files" && apt-get -c "$index/conf" -q "$@") >"$work/apt.log" 2>&1 && return
+	trouble=$(grep -m 1 '^E: ' "$work/apt.log" | cut -c 4-)
+	: "${trouble:=apt-get $1 failed}"
+	return 1
+}
+
+# download_deb PACKAGE VERSION: after "private_index deb". It is not installed, since that
+# would displace another kernel's source.
+download_deb() {
+	offered "$1" -c "$index/conf" | grep -qxF -e "$2" || return
+	say "fetching $1 $2"
+	apt_get_file download "$1=$2" || return
+	set -- "$index"/files/*.deb
+	fetched=$1
+}
+
+# download_tree SOURCE-PACKAGE VERSION
+download_tree() {
+	need dpkg-source dpkg-dev "unpack the source package $1"
+	private_index deb-src
+	offered "$1" -c "$index/conf" | grep -qxF -e "$2" || return
+	say "fetching the source package $1 $2"
+	apt_get_file source --download-only --only-source "$1=$2" || return
+	# apt has checked these files against the signed index.
+	dpkg-source --no-check --no-copy -x "$index"/files/*.dsc "$work/$1" >"$work/unpack.log" 2>&1 ||
+		refuse "cannot unpack the source package $1 $2: $(tail -n 1 "$work/unpack.log"). Mend that, and try again."
+	rm -r "$index"
+	fetched=$work/$1
+}
