@@ -60,6 +60,20 @@ load ../lib/packages
 	done
 }
 
+@test "both packages ship the unit that fetches source, and systemd finds no fault in any of our units" {
+	cd "$BATS_TEST_TMPDIR"
+	mkdir -p host/upper
+	dpkg-deb -x "$(our_package deb "$version")" host/upper
+	same "$(rpm -qpl "$(our_package rpm "$version")" | grep '/systemd/.*mlx5' | sort)" \
+		"$(find host/upper/usr/lib/systemd -type f | sed 's|^host/upper||' | sort)"
+	for kind in path service; do
+		cp "$top/packaging/units/watch.$kind" "host/upper/usr/lib/systemd/system/mlx5-backport-watch.$kind"
+	done
+	run "$top/tests/lib/enter" "$("$top/ci/root" trixie images)" "$PWD/host" \
+		systemd-analyze verify --man=no mlx5-backport-{fetch.service,fetch.timer,watch.service,watch.path}
+	same "$status $output" '0 '
+}
+
 # completions WORD...: what Bash offers for the last word.
 completions() {
 	. "$top/packaging/completion.bash"
