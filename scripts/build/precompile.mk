@@ -5,7 +5,7 @@
 #   pch-unsafe	its objects that must be compiled as they are
 # The other objects read the headers that most of them need from one precompiled
 # file, if MLX5_BACKPORT_FAST is set. MLX5_BACKPORT_PRECOMPILE names the modules for
-# which making that file is worth while; without it gcc reads the headers' text.
+# which making that file is worth while; without it the compiler reads the headers' text.
 # MLX5_BACKPORT_UNSUITED names the objects that did not compile with it.
 
 pch-users := $(filter-out $(pch-unsafe) mlx5_backport_%,$(filter %.o,$($(pch-module)-y)))
@@ -16,7 +16,9 @@ pch-header := $(KBUILD_EXTMOD)/$(pch-folder)/mlx5_backport_pch.h
 ifneq ($(and $(MLX5_BACKPORT_FAST),$(word 5,$(pch-users))),)
 
 # genksyms reads the preprocessor's output, and needs no record of each token's origin.
+ifdef CONFIG_CC_IS_GCC
 CPP += -ftrack-macro-expansion=0
+endif
 
 # The precompiled header must come first, and has compiler-version.h, which cannot
 # be read twice. KBUILD_BASENAME differs from file to file, so none may use it.

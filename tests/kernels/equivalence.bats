@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # The fast build, and a rebuild from its cache, make the same driver as a plain build.
+# KERNEL may name a compiler of ci/compilers, as debian-6.1+gcc-11 does.
 
 load ../lib/helpers
 load ../lib/roots
@@ -15,6 +16,9 @@ setup_file() {
 	mkdir -p "$host/share"
 	# BTF takes long, so one series stands for all that keep it.
 	[ "$KERNEL" = debian-6.12 ] || inside rm -f "$modules/build/vmlinux"
+	# shellcheck disable=SC2046
+	[[ $KERNEL != *+* ]] || inside /checkout/tests/lib/own-crcs "$release" \
+		"$(cached_path "$(kernel_fact "$KERNEL" tree)")" $(make_arguments)
 	build plain --plain
 	inside test ! -e /var/cache/mlx5-backport
 	build fast

@@ -13,13 +13,17 @@ inside_sh() { inside env "K=$release" sh -ec "$1"; }
 # A path in the cache, as the root sees it.
 cached_path() { echo "/cache${1#"$cache"}"; }
 
+# What a plain make needs to use the kernel's compiler.
+make_arguments() { [[ $KERNEL != *+* ]] || kernel_fact "$KERNEL" make-arguments; }
+
 # Give the root stand-in drivers, which build in seconds. Call from setup_file.
 prepare_stand_in() {
 	host=$BATS_RUN_TMPDIR/stand-in.$KERNEL
 	[ ! -d "$host" ] || return 0
 	copy_tree "$KERNEL" "$host/share/source"
 	name_revision "$host/share/source" "$(kernel_fact "$KERNEL" version)"
-	inside /checkout/tests/lib/stand-in/prepare "$release" /share/source
+	# shellcheck disable=SC2046
+	inside /checkout/tests/lib/stand-in/prepare "$release" /share/source $(make_arguments)
 }
 
 # Start a test from the prepared root.
