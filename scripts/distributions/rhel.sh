@@ -4,7 +4,7 @@
 
 host_ids='rhel centos' manager=dnf package_format=rpm backported=yes
 
-owns_kernel() { case $release in *.el[0-9][._+]* | *.el[0-9][0-9][._+]*) ;; *) return 1 ;; esac; }
+owns_kernel() { case $release. in *.el[0-9][._+]* | *.el[0-9][0-9][._+]*) ;; *) return 1 ;; esac; }
 
 describe_kernel_package() {
 	for file in "$headers/include/generated/uapi/linux/version.h" "$common/Makefile.rhelver"; do

@@ -20,7 +20,8 @@ download_source_rpm() {
 	esac
 	say "fetching $1.src.rpm"
 	mkdir "$work/files"
-	dnf --refresh --assumeno '--setopt=*.skip_if_unavailable=1' download --destdir "$work/files" "$@" >"$work/dnf.log" 2>&1 || :
+	# -y lets dnf read a signed index with the key that the repository names. rpm's keys stay as they are.
+	dnf -y --refresh '--setopt=*.skip_if_unavailable=1' download --destdir "$work/files" "$@" >"$work/dnf.log" 2>&1 || :
 	[ ! -f "$work/files/$1.src.rpm" ] || { accept_rpm "$1" "$work/files/$1.src.rpm" && return; }
 	trouble=$(grep -vE 'No package .* available|strict setting|No match' "$work/dnf.log" |
 		grep -m 1 -E 'Curl error|Status code|^Error:|\[(MIRROR|FAILED)\]' | sed 's/^[ >-]*//')

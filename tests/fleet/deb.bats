@@ -59,8 +59,10 @@ in_order() {
 	expect 1 "apt-get install linux-source-$(kernel_fact "$KERNEL" series)=$(kernel_fact "$KERNEL" version)"
 	inside grep -q 'found no source' "/var/log/mlx5-backport/$release.log"
 	same "$(status --json | jq -r '"\(.healthy) \(.kernels[0].autoinstall)"')" 'false failed'
+	inside test -f "/var/lib/mlx5-backport/fetch/$release"
 	arrive source.d
 	covered
+	inside test ! -e /var/lib/mlx5-backport/fetch
 	inside test ! -e /var/log/mlx5-backport
 }
 

@@ -131,15 +131,16 @@ unpack_kernel() { inside_sh 'dpkg --unpack /share/archive/linux-*-$K*.deb' >/dev
 	run ! inside dpkg -s linux-source-6.1
 }
 
-@test "in a container, make install builds for the default kernel" {
+@test "in a container, make install builds for the default kernel, once another run has ended" {
 	ubuntu_kernel linux 7 6.1.0-7.7 generic
 	publish "binary_deb linux-headers-generic 1 linux-meta; source_deb linux 6.1.0-7.7
 		dpkg-deb -R /share/archive/linux-headers-generic_* /tmp/meta
 		echo 'Depends: linux-headers-$release' >>/tmp/meta/DEBIAN/control
 		dpkg-deb -b /tmp/meta /share/archive
 		index_debs distribution; dpkg -i /share/archive/linux-modules-*"
-	make_install
-	expect 0 "the distribution's default kernel, $release"
+	run inside_sh 'flock /run/mlx5-backport.lock timeout 300 sh -c "until grep -qs waiting /share/log; do sleep 0.5; done" &
+		make -s -C /checkout install >/share/log 2>&1; cat /share/log'
+	expect 0 "the distribution's default kernel, $release" 'waiting for another run'
 	same "$(versions)" "$all_ours"
 }
 

@@ -83,7 +83,7 @@ refused() {
 @test "a source rpm that is unsigned, a stranger's or changed is refused, whatever gpgcheck says" {
 	release=$old.x86_64
 	inside_sh "rpm -i /share/binary/kernel-devel-$old.x86_64.rpm; cp $srpm /share/good.rpm
-		sed -i s/gpgcheck=1/gpgcheck=0/ /etc/yum.repos.d/test.repo"
+		sed -i 's|gpgcheck=1|gpgcheck=0\ngpgkey=file:///share/stranger.asc|' /etc/yum.repos.d/test.repo"
 	refused "rpmsign --delsign $srpm" 'is not signed'
 	refused "rpmsign --delsign $srpm; sign_rpm stranger $srpm" 'which rpm does not know' 'rpmkeys --import'
 	refused "printf changed | dd of=$srpm bs=1 seek=100000 conv=notrunc" 'has changed since it was signed'
@@ -100,10 +100,12 @@ refused() {
 	expect 1 "gave kernel-$new for kernel-$old"
 }
 
-@test "fetch gets past a kernel that is held back and another repository that is down, once" {
+@test "fetch gets past a kernel that is held back, a signed index and another repository that is down, once" {
 	release=$old.x86_64
 	inside_sh "rpm -i /share/binary/kernel-devel-$old.x86_64.rpm; echo 'exclude=kernel*' >>/etc/dnf/dnf.conf
 		printf '[other]\nname=other\nbaseurl=file:///nowhere\nskip_if_unavailable=0\n' >/etc/yum.repos.d/other.repo"
+	publish "gpg -q --batch -u distribution --armor --detach-sign /share/srpms/repodata/repomd.xml
+		printf '%s\n' repo_gpgcheck=1 gpgkey=file:///share/distribution.asc >>/etc/yum.repos.d/test.repo"
 	run backport_in fetch
 	expect 0 "fetched the source of $release"
 	run backport_in fetch
