@@ -35,6 +35,7 @@ patches=/\$(touch oops);\`id\`"
 		jobs = 3|on line 1
 		newer-driver = maybe|yes or no
 		plain = 2|yes or no
+		fetch = later|yes or no
 		vouch = yes|32 hexadecimal digits
 		compiler = gcc; id|no space or special
 	EOF
