@@ -164,6 +164,27 @@ source_rpm() {
 	advises "--switch=$linux-1 linux-lts &&"
 }
 
+@test "the host, and not the kernel, says where DKMS has its key" {
+	kernel 'ID=linuxmint;ID_LIKE="ubuntu debian"' "$linux-own" /usr/src/own{,} MODULE_SIG=y MODULE_SIG_FORCE=y
+	run inside mlx5-backport install --kernel "$release"
+	expect 1 '-keyout /var/lib/shim-signed/mok/MOK.priv'
+	echo ID=debian >"$files/etc/os-release"
+	run inside mlx5-backport install --kernel "$release"
+	expect 1 '-keyout /var/lib/dkms/mok.key'
+}
+
+@test "the boot images of SUSE and Arch are found, with no headers" {
+	mkdir -p "$files"/{boot,usr/lib/modules/1-lts}
+	echo linux-lts >"$files/usr/lib/modules/1-lts/pkgbase"
+	touch "$files"/boot/{initrd-1-default,initramfs-linux{,-lts,-lts-fallback}.img}
+	images() {
+		inside env top=/checkout "release=$1" sh -ec '. $top/scripts/lib/common.sh; . $top/scripts/host/image-find.sh; find_images' |
+			cut -f 2 | xargs
+	}
+	same "$(images 1-default)" /boot/initrd-1-default
+	same "$(images 1-lts)" '/boot/initramfs-linux-lts.img /boot/initramfs-linux-lts-fallback.img'
+}
+
 @test "a distribution is added with one file" {
 	kernel ID=debian "$linux-1-acme" /usr/src/acme{,}
 	mkdir -p "$host/share/copy"

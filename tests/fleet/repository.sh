@@ -93,7 +93,7 @@ binary_deb() {
 
 # source_deb NAME VERSION: a tarball and a diff, as Ubuntu's kernels have, in /share/archive.
 source_deb() (
-	mkdir -p /share/archive && cd /share/archive
+	mkdir -p /share/archive && cd /share/archive || exit
 	tree=$1-${2%%-*}
 	cp -R /share/source "$tree"
 	rm -r "$tree/debian"
@@ -109,7 +109,7 @@ source_deb() (
 
 # index_debs [KEY]
 index_debs() (
-	cd /share/archive
+	cd /share/archive || exit
 	rm -f Release InRelease
 	apt-ftparchive packages . >Packages
 	apt-ftparchive -qq sources . >Sources
