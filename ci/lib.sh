@@ -58,3 +58,14 @@ suite_sources() {
 	echo "deb $key ${security:-${main%/}-security} $1-security main"
 	[ "$1" != trixie ] || echo "deb $key $main $1-backports main"
 }
+
+# put_table PAGE START [--check]: put standard input in the place of the page's table
+# whose first line starts so, or only see that it is there.
+put_table() {
+	fresh=$(TABLE=$(cat) START=$2 awk 'index($0, ENVIRON["START"]) == 1 { print ENVIRON["TABLE"]; old = 1 } !/^\|/ { old = 0 } !old' "$1")
+	if [ "${3-}" = --check ]; then
+		printf '%s\n' "$fresh" | diff "$1" - || die "$1 is out of date. Run ci/${0##*/}."
+	else
+		printf '%s\n' "$fresh" >"$1"
+	fi
+}
