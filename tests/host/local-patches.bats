@@ -52,7 +52,7 @@ setup() { setup_patches; }
 
 @test "other files in the folder are mentioned and left alone" {
 	cp good.diff 'my patches/old.diff.off'
-	run "$backport" check --source a
+	run "$backport" check --source "$(kernel_fact debian-6.1 tree)"
 	expect 0 'ignoring' old.diff.off
 	same "$(states a patches)" ''
 }
@@ -129,10 +129,11 @@ setup() { setup_patches; }
 	mkdir bin
 	for folder in /bin /usr/bin; do cp -sn "$folder"/* bin 2>/dev/null || :; done
 	rm bin/git
-	run env PATH="$PWD/bin" "$backport" check --source a
+	tree=$(kernel_fact debian-6.1 tree)
+	run env PATH="$PWD/bin" "$backport" check --source "$tree"
 	expect 0
 	cp good.diff 'my patches'
-	run env PATH="$PWD/bin" "$backport" check --source a
+	run env PATH="$PWD/bin" "$backport" check --source "$tree"
 	expect 1 'Install the package git'
 }
 
