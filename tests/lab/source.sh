@@ -86,6 +86,6 @@ case_obstacle() {
 		grep -q "^CONFIG_$option=" "$2" || { echo "the kernel has no CONFIG_$option" && return; }
 	done
 	sed -n 's/^# Needs-source: //p' "$3" | while read -r file text; do
-		grep -qsF -e "$text" "$1/$file" || { echo "the source has no '$text' in $file" && break; }
+		grep -qsE -e "$text" "$1/$file" || { echo "the source has no '$text' in $file" && break; }
 	done
 }
