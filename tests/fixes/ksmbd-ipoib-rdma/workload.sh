@@ -23,6 +23,7 @@ done
 
 mkdir /run/share
 mount -t tmpfs share /run/share
+: >/run/share/query
 # The kernel sees this root under /root.
 cat >/etc/ksmbd/ksmbd.conf <<EOF
 [global]
@@ -39,6 +40,7 @@ share() { mount -t cifs //10.0.0.2/share /mnt -o "user=root,password=secret,vers
 
 rdma_bits() {
 	share nosharesock
-	python3 /lab/fixes/ksmbd-ipoib-rdma/interfaces.py
+	# 5.15 also lists the bond's member, which has no address.
+	python3 /lab/fixes/ksmbd-ipoib-rdma/interfaces.py | sed 's/ member=.//'
 	umount /mnt
 }
