@@ -12,8 +12,11 @@ RDMA_CAPABLE = 2
 HEADER = 24
 
 request = bytearray(struct.pack("<6I", QUERY_NETWORK_INTERFACE_INFO, 0, 0, PASSTHRU_FSCTL, 4096, 0) + bytes(4096))
-# The client asks for all access, which 5.15's server does not give to the share's own folder.
-fcntl.ioctl(os.open("/mnt/query", os.O_RDONLY), CIFS_QUERY_INFO, request)
+try:
+    fcntl.ioctl(os.open("/mnt", os.O_RDONLY), CIFS_QUERY_INFO, request)
+except PermissionError:
+    # The client asks for all access, which 5.15's server does not give to the share's own folder.
+    fcntl.ioctl(os.open("/mnt/query", os.O_RDONLY), CIFS_QUERY_INFO, request)
 at, found = HEADER, []
 while True:
     step, index, capability = struct.unpack_from("<3I", request, at)
