@@ -12,12 +12,12 @@ FUZZ_RUNS ?= 100000
 WERROR ?=
 
 flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Wshadow -Wmissing-prototypes \
-	-I. -isystem '$(MLX5_HEADERS)'
+	-I. -Ibase -Iethernet -Itransport -isystem '$(MLX5_HEADERS)'
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-model = $(filter-out main.c,$(wildcard *.c))
+model = $(filter-out tests/%,$(wildcard */*.c))
 tests = $(wildcard tests/test_*.c)
 rig = $(wildcard tests/rig*.c)
-inputs = $(wildcard *.[ch] tests/*.[ch]) Makefile
+inputs = $(wildcard *.[ch] */*.[ch]) Makefile
 
 .PHONY: cxsim fits check fuzz tidy headers
 cxsim: $(O)/cxsim
