@@ -64,7 +64,7 @@ enum cx_type {
 
 /* The first member of everything that a command creates. */
 struct cx_object {
-	struct cx_dev *dev;
+	struct cx_function *fn;
 	enum cx_type type;
 	u32 id;
 	u32 uid;		/* of the user context that made it, or 0 */
@@ -264,13 +264,13 @@ struct cx_faults {
 enum cx_hca_state { CX_DISABLED, CX_ENABLED, CX_RUNNING };
 
 /* One PCI function, with one port. */
-struct cx_dev {
+struct cx_function {
 	struct cx_fabric *fabric;
 	u32 index;
 	u8 config[CX_CONFIG_SIZE];
 	struct cx_region region[CX_MAX_REGIONS];
 	u32 regions;
-	void (*interrupt)(struct cx_dev *dev, u32 vector);
+	void (*interrupt)(struct cx_function *fn, u32 vector);
 	void *transport;
 
 	u64 cmdq;
@@ -310,7 +310,7 @@ enum cx_counter {
 };
 
 struct cx_fabric {
-	struct cx_dev dev[CX_MAX_PORTS];
+	struct cx_function function[CX_MAX_PORTS];
 	struct cx_group group[CX_MAX_GROUPS];
 	u64 counter[CX_COUNTERS];
 	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
@@ -320,7 +320,7 @@ struct cx_fabric {
 };
 
 struct cx_command {
-	struct cx_dev *dev;
+	struct cx_function *fn;
 	const u8 *in;
 	u8 *out;
 	size_t inlen, outlen;
@@ -328,21 +328,21 @@ struct cx_command {
 	enum cx_type type;		/* of the object that it is about */
 };
 
-static inline void cx_count(struct cx_dev *dev, enum cx_counter counter)
+static inline void cx_count(struct cx_function *fn, enum cx_counter counter)
 {
-	dev->fabric->counter[counter]++;
+	fn->fabric->counter[counter]++;
 }
 
-static inline bool cx_is_ethernet(const struct cx_dev *dev)
+static inline bool cx_is_ethernet(const struct cx_function *fn)
 {
-	return dev->fabric->ethernet;
+	return fn->fabric->ethernet;
 }
 
 enum cx_links { CX_ON_IB = 1, CX_ON_ETHERNET, CX_ON_BOTH };
 
-static inline bool cx_link_is(const struct cx_dev *dev, u32 links)
+static inline bool cx_link_is(const struct cx_function *fn, u32 links)
 {
-	return links & (cx_is_ethernet(dev) ? CX_ON_ETHERNET : CX_ON_IB);
+	return links & (cx_is_ethernet(fn) ? CX_ON_ETHERNET : CX_ON_IB);
 }
 
 static inline void cx_traffic_add(struct cx_traffic *traffic, u64 octets)
@@ -363,64 +363,64 @@ static inline u32 cx_command_id(const struct cx_command *cmd)
 }
 
 /* log.c */
-CX_PRINTF(3) int cx_refuse(struct cx_dev *dev, int result, const char *format, ...);
-CX_PRINTF(3) void cx_log(struct cx_dev *dev, const char *kind, const char *format, ...);
-CX_PRINTF(2) void cx_trace(struct cx_dev *dev, const char *format, ...);
+CX_PRINTF(3) int cx_refuse(struct cx_function *fn, int result, const char *format, ...);
+CX_PRINTF(3) void cx_log(struct cx_function *fn, const char *kind, const char *format, ...);
+CX_PRINTF(2) void cx_trace(struct cx_function *fn, const char *format, ...);
 
 /* fabric.c */
 struct cx_fabric *cx_fabric_create(FILE *log);
 void cx_fabric_destroy(struct cx_fabric *fabric);
 bool cx_fabric_tick(struct cx_fabric *fabric);
 void cx_fabric_use_ethernet(struct cx_fabric *fabric);
-void cx_dev_reset(struct cx_dev *dev);
-bool cx_is_running(const struct cx_dev *dev);
-struct cx_dev *cx_fabric_find(struct cx_fabric *fabric, u32 lid);
+void cx_function_reset(struct cx_function *fn);
+bool cx_is_running(const struct cx_function *fn);
+struct cx_function *cx_fabric_find(struct cx_fabric *fabric, u32 lid);
 
 /* pci.c */
-void cx_config_reset(struct cx_dev *dev);
-bool cx_config_access(struct cx_dev *dev, u64 offset, u8 *data, u32 size, bool write);
-bool cx_bar_access(struct cx_dev *dev, u64 offset, u8 *data, u32 size, bool write);
-bool cx_is_bus_master(const struct cx_dev *dev);
+void cx_config_reset(struct cx_function *fn);
+bool cx_config_access(struct cx_function *fn, u64 offset, u8 *data, u32 size, bool write);
+bool cx_bar_access(struct cx_function *fn, u64 offset, u8 *data, u32 size, bool write);
+bool cx_is_bus_master(const struct cx_function *fn);
 
 /* dma.c */
-u8 *cx_dma(struct cx_dev *dev, u64 address, u64 size, bool write);
-bool cx_dma_record(struct cx_dev *dev, u64 address, u32 *value);
-int cx_record_check(struct cx_dev *dev, u64 address);
+u8 *cx_dma(struct cx_function *fn, u64 address, u64 size, bool write);
+bool cx_dma_record(struct cx_function *fn, u64 address, u32 *value);
+int cx_record_check(struct cx_function *fn, u64 address);
 int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,
 		   size_t pas_at, u32 log_page_size, u32 page_offset, u64 size);
 u64 cx_buffer_address(const struct cx_buffer *buffer, u64 offset);
-u8 *cx_buffer_at(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u32 size);
-bool cx_buffer_read(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u8 *to,
+u8 *cx_buffer_at(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u32 size);
+bool cx_buffer_read(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u8 *to,
 		    u32 size);
 void cx_entry_publish(u8 *to, const u8 *entry);
 
 /* object.c */
 const char *cx_type_name(enum cx_type type);
-void *cx_object_create(struct cx_dev *dev, enum cx_type type, size_t size);
-void *cx_object_find(struct cx_dev *dev, enum cx_type type, u32 id);
-void *cx_object_get(struct cx_dev *dev, enum cx_type type, u32 id);
-void *cx_object_next(struct cx_dev *dev, enum cx_type type, u32 *id);
+void *cx_object_create(struct cx_function *fn, enum cx_type type, size_t size);
+void *cx_object_find(struct cx_function *fn, enum cx_type type, u32 id);
+void *cx_object_get(struct cx_function *fn, enum cx_type type, u32 id);
+void *cx_object_next(struct cx_function *fn, enum cx_type type, u32 *id);
 void *cx_object_use(struct cx_object *user, enum cx_type type, u32 id);
 bool cx_object_use_only(struct cx_object *user, struct cx_object * const *used, u32 count);
 void cx_object_unuse(struct cx_object *user, enum cx_type type, u32 id);
 bool cx_object_resize_extra(struct cx_object *object, size_t size);
 void cx_object_free(struct cx_object *object);
-void cx_objects_free(struct cx_dev *dev, bool report);
+void cx_objects_free(struct cx_function *fn, bool report);
 int cx_cmd_create(struct cx_command *cmd, size_t size,
 		  int (*init)(void *object, struct cx_command *cmd));
 int cx_cmd_alloc(struct cx_command *cmd);
 int cx_cmd_destroy(struct cx_command *cmd);
-int cx_object_destroy(struct cx_dev *dev, enum cx_type type, u32 id);
+int cx_object_destroy(struct cx_function *fn, enum cx_type type, u32 id);
 
 /* cmdq.c, cmd.c */
-void cx_cmdq_ring(struct cx_dev *dev, u32 slots);
-bool cx_cmdq_tick(struct cx_dev *dev);
-void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, size_t outlen);
+void cx_cmdq_ring(struct cx_function *fn, u32 slots);
+bool cx_cmdq_tick(struct cx_function *fn);
+void cx_command_run(struct cx_function *fn, const u8 *in, size_t inlen, u8 *out, size_t outlen);
 u32 cx_command_opcode(const char *name);
 const char *cx_command_name(size_t index);
 
 /* hca.c, caps.c */
-void cx_caps_general(const struct cx_dev *dev, u8 *caps);
+void cx_caps_general(const struct cx_function *fn, u8 *caps);
 int cx_cmd_enable_hca(struct cx_command *cmd);
 int cx_cmd_disable_hca(struct cx_command *cmd);
 int cx_cmd_init_hca(struct cx_command *cmd);
@@ -436,12 +436,12 @@ int cx_cmd_query_special_contexts(struct cx_command *cmd);
 int cx_cmd_nop(struct cx_command *cmd);
 
 /* port.c, register.c */
-u64 cx_port_guid(const struct cx_dev *dev);
-u16 cx_port_lid(const struct cx_dev *dev);
+u64 cx_port_guid(const struct cx_function *fn);
+u16 cx_port_lid(const struct cx_function *fn);
 u16 cx_port_pkey(u32 index);
-void cx_port_gid(const struct cx_dev *dev, u32 index, u8 *gid);
+void cx_port_gid(const struct cx_function *fn, u32 index, u8 *gid);
 bool cx_pkeys_match(u16 a, u16 b);
-void cx_port_account(struct cx_dev *dev, bool sent, bool multicast, u64 packets, u64 octets);
+void cx_port_account(struct cx_function *fn, bool sent, bool multicast, u64 packets, u64 octets);
 int cx_cmd_query_vport_context(struct cx_command *cmd);
 int cx_cmd_modify_vport_context(struct cx_command *cmd);
 int cx_cmd_query_vport_gid(struct cx_command *cmd);
@@ -452,9 +452,9 @@ int cx_cmd_access_reg(struct cx_command *cmd);
 /* eq.c */
 int cx_cmd_create_eq(struct cx_command *cmd);
 int cx_cmd_query_eq(struct cx_command *cmd);
-void cx_eq_ring(struct cx_dev *dev, u32 uar, u32 value, bool arm);
+void cx_eq_ring(struct cx_function *fn, u32 uar, u32 value, bool arm);
 void cx_eq_post(struct cx_eq *eq, u8 *entry);
-struct cx_eq *cx_eq_for(struct cx_dev *dev, enum cx_event event);
+struct cx_eq *cx_eq_for(struct cx_function *fn, enum cx_event event);
 void cx_event_post(struct cx_object *about, enum cx_event event);
 
 /* cq.c */
@@ -462,14 +462,14 @@ int cx_cmd_create_cq(struct cx_command *cmd);
 int cx_cmd_query_cq(struct cx_command *cmd);
 int cx_cmd_modify_cq(struct cx_command *cmd);
 int cx_cmd_destroy_cq(struct cx_command *cmd);
-void cx_cq_arm(struct cx_dev *dev, u32 uar, u32 word, u32 cqn);
+void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn);
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 
 /* mkey.c, umr.c, sgl.c */
 enum cx_access { CX_LOCAL_READ, CX_LOCAL_WRITE, CX_REMOTE_READ, CX_REMOTE_WRITE, CX_ATOMIC };
 int cx_cmd_create_mkey(struct cx_command *cmd);
 int cx_cmd_query_mkey(struct cx_command *cmd);
-const char *cx_mkey_flaw(const struct cx_dev *dev, const u8 *context);
+const char *cx_mkey_flaw(const struct cx_function *fn, const u8 *context);
 const char *cx_mkey_store(struct cx_mkey *mkey, u64 offset, const u8 *entries, u64 size);
 const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64 address,
 				    u64 length, enum cx_access access);
@@ -496,7 +496,7 @@ void cx_qp_reset(struct cx_qp *qp);
 void cx_qp_poll(struct cx_qp *qp);
 u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq);
 void cx_qp_wait(struct cx_qp *qp);
-void cx_qps_tick(struct cx_dev *dev);
+void cx_qps_tick(struct cx_function *fn);
 bool cx_qp_receives(const struct cx_qp *qp);
 int cx_cmd_create_srq(struct cx_command *cmd);
 int cx_cmd_arm_srq(struct cx_command *cmd);
@@ -505,7 +505,7 @@ int cx_cmd_query_srq(struct cx_command *cmd);
 /* wqe.c, send.c, recv.c */
 enum cx_result cx_wqe_parse(struct cx_qp *qp, struct cx_wqe *wqe);
 void cx_wqe_trace(struct cx_qp *qp, const struct cx_wqe *wqe, enum cx_result result);
-void cx_sq_ring(struct cx_dev *dev, u32 uar, u32 qpn);
+void cx_sq_ring(struct cx_function *fn, u32 uar, u32 qpn);
 void cx_sq_run(struct cx_qp *qp);
 u32 cx_rq_posted(struct cx_qp *qp);
 void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive);
@@ -516,7 +516,7 @@ void cx_rq_flush(struct cx_qp *qp);
 /* connected.c, datagram.c, offload.c, sa.c */
 enum cx_result cx_connected_run(struct cx_qp *qp, struct cx_wqe *wqe);
 enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe);
-void cx_datagram_send(struct cx_dev *from, struct cx_datagram *packet, u32 length);
+void cx_datagram_send(struct cx_function *from, struct cx_datagram *packet, u32 length);
 int cx_cmd_attach(struct cx_command *cmd);
 int cx_cmd_detach(struct cx_command *cmd);
 enum cx_result cx_offload_segment(struct cx_qp *qp, const struct cx_wqe *wqe,
@@ -526,8 +526,8 @@ enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const stru
 bool cx_offload_fill(struct cx_qp *qp, u8 flags, u8 *frame, const struct cx_inet *inet);
 bool cx_offload_checksum(struct cx_qp *qp, u8 flags, u8 *frame, u32 length);
 bool cx_offload_verify(const u8 *frame, u32 length);
-void cx_sa_receive(struct cx_dev *from, const struct cx_datagram *request);
-void cx_sa_forget(struct cx_dev *dev);
+void cx_sa_receive(struct cx_function *from, const struct cx_datagram *request);
+void cx_sa_forget(struct cx_function *fn);
 
 /* flow.c */
 int cx_cmd_create_flow_table(struct cx_command *cmd);
@@ -546,8 +546,8 @@ int cx_cmd_query_flow_counter(struct cx_command *cmd);
 int cx_cmd_query_queue_counter(struct cx_command *cmd);
 
 /* vport.c, cable.c, pcap.c */
-void cx_vport_reset(struct cx_dev *dev);
-void cx_vport_counters_put(const struct cx_dev *dev, u8 *out);
+void cx_vport_reset(struct cx_function *fn);
+void cx_vport_counters_put(const struct cx_function *fn, u8 *out);
 int cx_cmd_query_nic_vport(struct cx_command *cmd);
 int cx_cmd_modify_nic_vport(struct cx_command *cmd);
 int cx_cmd_query_vport_state(struct cx_command *cmd);
@@ -575,9 +575,9 @@ int cx_cmd_query_tir(struct cx_command *cmd);
 /* roce.c */
 int cx_cmd_set_roce_address(struct cx_command *cmd);
 int cx_cmd_query_roce_address(struct cx_command *cmd);
-const u8 *cx_roce_source(const struct cx_dev *dev, u32 index);
-bool cx_roce_carries(const struct cx_dev *from, const struct cx_dev *to, u64 payload);
-struct cx_dev *cx_roce_route(struct cx_dev *from, const u8 *source, const u8 *gid, const u8 *mac,
+const u8 *cx_roce_source(const struct cx_function *fn, u32 index);
+bool cx_roce_carries(const struct cx_function *from, const struct cx_function *to, u64 payload);
+struct cx_function *cx_roce_route(struct cx_function *from, const u8 *source, const u8 *gid, const u8 *mac,
 			     u64 payload);
 bool cx_roce_is_multicast(const u8 *gid);
 void cx_roce_describe(const u8 *source, u32 priority, struct cx_completion *completion);
@@ -591,8 +591,8 @@ int cx_queue_init(struct cx_object *owner, struct cx_buffer *buffer, const struc
 int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem);
 
 /* control.c */
-bool cx_fault_is_due(struct cx_dev *dev, struct cx_command_fault *fault);
+bool cx_fault_is_due(struct cx_function *fn, struct cx_command_fault *fault);
 bool cx_control_run(struct cx_fabric *fabric, const char *line, char *reply, size_t size);
-bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 opcode);
+bool cx_fault_strikes(struct cx_function *fn, struct cx_command_fault *fault, u32 opcode);
 
 #endif

@@ -112,7 +112,7 @@ static void cx_socket_serve(struct cx_server *server, int i)
 	if (server->client[i] < 0) {
 		server->client[i] = accept(server->listener[i], NULL, NULL);
 		if (i != CX_CONTROL && server->client[i] >= 0) {
-			cx_link_open(&server->link[i], &server->fabric->dev[i], server->client[i]);
+			cx_link_open(&server->link[i], &server->fabric->function[i], server->client[i]);
 			server->has_served = true;
 		}
 	} else if (i == CX_CONTROL ? !cx_control_serve(server) : !cx_link_serve(&server->link[i])) {

@@ -85,7 +85,7 @@ static void cx_caps_ethernet_port(u8 *caps)
 }
 
 /* Zero means one InfiniBand port with 128 P_Keys and 8 GIDs, and no other feature. */
-void cx_caps_general(const struct cx_dev *dev, u8 *caps)
+void cx_caps_general(const struct cx_function *fn, u8 *caps)
 {
 	memset(caps, 0, IFC_SIZE(cmd_hca_cap));
 	cx_caps_limits(caps);
@@ -102,9 +102,9 @@ void cx_caps_general(const struct cx_dev *dev, u8 *caps)
 	CAP(cq_oi, 1);
 	CAP(vport_counters, 1);
 	CAP(nic_flow_table, 1);
-	CAP(force_teardown, dev->faults.forced_teardown);
+	CAP(force_teardown, fn->faults.forced_teardown);
 	CAP(umr_indirect_mkey_disabled, 1);
-	if (cx_is_ethernet(dev)) {
+	if (cx_is_ethernet(fn)) {
 		cx_caps_ethernet_port(caps);
 		return;
 	}
@@ -178,7 +178,7 @@ static void cx_caps_fields(u8 *fields)
 
 #define TABLE(field, value)	IFC_SET(flow_table_prop_layout, table, field, value)
 
-static void cx_caps_table(const struct cx_dev *dev, u8 *table)
+static void cx_caps_table(const struct cx_function *fn, u8 *table)
 {
 	TABLE(ft_support, 1);
 	TABLE(flow_modify_en, 1);
@@ -186,8 +186,8 @@ static void cx_caps_table(const struct cx_dev *dev, u8 *table)
 	TABLE(identified_miss_table_mode, 1);
 	TABLE(flow_table_modify, 1);
 	TABLE(log_max_ft_size, CX_LOG_MAX_FT_SIZE);
-	TABLE(max_ft_level, cx_is_ethernet(dev) ? 255 : 64);
-	if (!cx_is_ethernet(dev))
+	TABLE(max_ft_level, cx_is_ethernet(fn) ? 255 : 64);
+	if (!cx_is_ethernet(fn))
 		return;
 	TABLE(flow_counter, 1);
 	TABLE(log_max_flow_counter, CX_LOG_MAX_RULE_COUNTERS);
@@ -198,17 +198,17 @@ static void cx_caps_table(const struct cx_dev *dev, u8 *table)
 	cx_caps_fields(IFC_AT(flow_table_prop_layout, table, ft_field_bitmask_support));
 }
 
-static void cx_caps_flow_table(const struct cx_dev *dev, u8 *caps)
+static void cx_caps_flow_table(const struct cx_function *fn, u8 *caps)
 {
 	u8 *table = IFC_AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive);
 
-	cx_caps_table(dev, IFC_AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit));
-	if (!cx_is_ethernet(dev)) {
+	cx_caps_table(fn, IFC_AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit));
+	if (!cx_is_ethernet(fn)) {
 		/* The driver sizes the transmit tree by this too. */
 		TABLE(max_ft_level, 64);
 		return;
 	}
-	cx_caps_table(dev, table);
+	cx_caps_table(fn, table);
 	IFC_SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs, 1);
 	IFC_SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs_fts, 1);
 }
@@ -216,19 +216,19 @@ static void cx_caps_flow_table(const struct cx_dev *dev, u8 *caps)
 int cx_cmd_query_hca_cap(struct cx_command *cmd)
 {
 	u8 *caps = IFC_AT(query_hca_cap_out, cmd->out, capability);
-	bool current = cmd->op_mod & 1, ethernet = cx_is_ethernet(cmd->dev);
+	bool current = cmd->op_mod & 1, ethernet = cx_is_ethernet(cmd->fn);
 
 	switch (cmd->op_mod >> 1) {
 	case CX_CAP_GENERAL:
-		cx_caps_general(cmd->dev, caps);
+		cx_caps_general(cmd->fn, caps);
 		if (current)
-			memcpy(caps, cmd->dev->caps, sizeof(cmd->dev->caps));
+			memcpy(caps, cmd->fn->caps, sizeof(cmd->fn->caps));
 		return CX_OK;
 	case CX_CAP_ATOMIC:
 		cx_caps_atomic(caps);
 		return CX_OK;
 	case CX_CAP_FLOW_TABLE:
-		cx_caps_flow_table(cmd->dev, caps);
+		cx_caps_flow_table(cmd->fn, caps);
 		return CX_OK;
 	case CX_CAP_IPOIB:
 		return CX_OK;
@@ -246,7 +246,7 @@ int cx_cmd_query_hca_cap(struct cx_command *cmd)
 	}
 	if (ethernet)
 		return CX_OK;
-	return cx_refuse(cmd->dev, CX_BAD_PARAM, "no capability page %#x", cmd->op_mod >> 1);
+	return cx_refuse(cmd->fn, CX_BAD_PARAM, "no capability page %#x", cmd->op_mod >> 1);
 }
 
 /* Only the number of QPs can be changed. The driver sends the rest as it got it. */
@@ -255,20 +255,20 @@ int cx_cmd_set_hca_cap(struct cx_command *cmd)
 	const u8 *wanted = IFC_AT(set_hca_cap_in, cmd->in, capability);
 	u8 caps[IFC_SIZE(cmd_hca_cap)] = {};
 
-	if (cmd->dev->state == CX_RUNNING)
-		return cx_refuse(cmd->dev, CX_BAD_SYS_STATE, "SET_HCA_CAP after INIT_HCA");
+	if (cmd->fn->state == CX_RUNNING)
+		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "SET_HCA_CAP after INIT_HCA");
 
 	if (cmd->op_mod >> 1 == CX_CAP_ATOMIC) {
 		if (IFC_GET(atomic_caps, wanted, atomic_req_8B_endianness_mode) != 1)
-			return cx_refuse(cmd->dev, CX_BAD_PARAM, "atomics are only host-endian");
+			return cx_refuse(cmd->fn, CX_BAD_PARAM, "atomics are only host-endian");
 		return CX_OK;
 	}
 
-	cx_caps_general(cmd->dev, caps);
+	cx_caps_general(cmd->fn, caps);
 	if (IFC_GET(cmd_hca_cap, wanted, log_max_qp) <= CX_LOG_MAX_OBJECTS)
 		IFC_COPY(cmd_hca_cap, caps, wanted, log_max_qp);
 	if (cmd->op_mod >> 1 != CX_CAP_GENERAL || memcmp(caps, wanted, sizeof(caps)) != 0)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "SET_HCA_CAP asks for what is not offered");
-	memcpy(cmd->dev->caps, caps, sizeof(caps));
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "SET_HCA_CAP asks for what is not offered");
+	memcpy(cmd->fn->caps, caps, sizeof(caps));
 	return CX_OK;
 }

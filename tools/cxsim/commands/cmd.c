@@ -158,10 +158,10 @@ const char *cx_command_name(size_t index)
 	return index < CX_COUNT(cx_handlers) ? cx_handlers[index].name : NULL;
 }
 
-static const struct cx_handler *cx_handler_find(const struct cx_dev *dev, u32 opcode)
+static const struct cx_handler *cx_handler_find(const struct cx_function *fn, u32 opcode)
 {
 	for (size_t i = 0; i < CX_COUNT(cx_handlers); i++)
-		if (cx_handlers[i].opcode == opcode && cx_link_is(dev, cx_handlers[i].links))
+		if (cx_handlers[i].opcode == opcode && cx_link_is(fn, cx_handlers[i].links))
 			return &cx_handlers[i];
 	return NULL;
 }
@@ -193,58 +193,58 @@ static void cx_handler_sizes(const struct cx_handler *handler, size_t *inlen, si
 
 static int cx_command_dispatch(const struct cx_handler *handler, struct cx_command *cmd)
 {
-	struct cx_dev *dev = cmd->dev;
+	struct cx_function *fn = cmd->fn;
 	u32 uid = cx_be16(cmd->in + 2);
 	size_t inlen, outlen;
 	int status;
 
 	cx_handler_sizes(handler, &inlen, &outlen);
 	if (cmd->inlen < inlen)
-		return cx_refuse(dev, CX_BAD_INPUT_LEN, "%s needs %zu bytes, not %zu",
+		return cx_refuse(fn, CX_BAD_INPUT_LEN, "%s needs %zu bytes, not %zu",
 				 handler->name, inlen, cmd->inlen);
 	if (cmd->outlen < outlen)
-		return cx_refuse(dev, CX_BAD_OUTPUT_LEN, "%s answers with %zu bytes, not %zu",
+		return cx_refuse(fn, CX_BAD_OUTPUT_LEN, "%s answers with %zu bytes, not %zu",
 				 handler->name, outlen, cmd->outlen);
-	if (dev->state < handler->earliest)
-		return cx_refuse(dev, CX_BAD_SYS_STATE, "%s before %s", handler->name,
-				 dev->state == CX_DISABLED ? "ENABLE_HCA" : "INIT_HCA");
-	if (uid == CX_SHARED_UID && cx_is_ethernet(dev))
+	if (fn->state < handler->earliest)
+		return cx_refuse(fn, CX_BAD_SYS_STATE, "%s before %s", handler->name,
+				 fn->state == CX_DISABLED ? "ENABLE_HCA" : "INIT_HCA");
+	if (uid == CX_SHARED_UID && cx_is_ethernet(fn))
 		uid = 0;
-	if (uid && !cx_object_find(dev, CX_UCTX, uid))
-		return cx_refuse(dev, CX_BAD_PARAM, "%s for a user context that there is not", handler->name);
-	if (cx_fault_strikes(dev, &dev->faults.fail, cmd->opcode))
-		return (int)dev->faults.fail.value;
+	if (uid && !cx_object_find(fn, CX_UCTX, uid))
+		return cx_refuse(fn, CX_BAD_PARAM, "%s for a user context that there is not", handler->name);
+	if (cx_fault_strikes(fn, &fn->faults.fail, cmd->opcode))
+		return (int)fn->faults.fail.value;
 
 	cmd->type = handler->type;
-	dev->uid = uid;
+	fn->uid = uid;
 	status = handler->run(cmd);
-	dev->uid = 0;
+	fn->uid = 0;
 	return status;
 }
 
 /* Both buffers have at least 16 bytes, and @out is zeroed. */
-void cx_command_run(struct cx_dev *dev, const u8 *in, size_t inlen, u8 *out, size_t outlen)
+void cx_command_run(struct cx_function *fn, const u8 *in, size_t inlen, u8 *out, size_t outlen)
 {
-	struct cx_command cmd = { dev, in, out, inlen, outlen, cx_be16(in), cx_be16(in + 6), 0 };
-	const struct cx_handler *handler = cx_handler_find(dev, cmd.opcode);
+	struct cx_command cmd = { fn, in, out, inlen, outlen, cx_be16(in), cx_be16(in + 6), 0 };
+	const struct cx_handler *handler = cx_handler_find(fn, cmd.opcode);
 	u32 id;
 
-	cx_count(dev, CX_N_COMMANDS);
+	cx_count(fn, CX_N_COMMANDS);
 	if (!handler) {
-		out[0] = (u8)cx_refuse(dev, CX_BAD_OP, "unknown command %#x, op_mod %#x",
+		out[0] = (u8)cx_refuse(fn, CX_BAD_OP, "unknown command %#x, op_mod %#x",
 				       cmd.opcode, cmd.op_mod);
 		return;
 	}
 
-	dev->fabric->commands[handler - cx_handlers]++;
+	fn->fabric->commands[handler - cx_handlers]++;
 	out[0] = (u8)cx_command_dispatch(handler, &cmd);
 	id = cx_be32(out + 8) & CX_24_BITS;
 	if (out[0])
-		cx_log(dev, "command", "%s op_mod=%#x failed with status %#x", handler->name,
+		cx_log(fn, "command", "%s op_mod=%#x failed with status %#x", handler->name,
 		       cmd.op_mod, out[0]);
 	else if (handler->type == CX_TYPES)
-		cx_trace(dev, "%s op_mod=%#x", handler->name, cmd.op_mod);
+		cx_trace(fn, "%s op_mod=%#x", handler->name, cmd.op_mod);
 	else
-		cx_trace(dev, "%s %s=%u", handler->name, cx_type_name(handler->type),
+		cx_trace(fn, "%s %s=%u", handler->name, cx_type_name(handler->type),
 			 id ? id : cx_command_id(&cmd));
 }

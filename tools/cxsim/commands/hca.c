@@ -5,36 +5,36 @@
 /* Guess: a driver that starts over, after a crash or kexec, gets a clean function. */
 int cx_cmd_enable_hca(struct cx_command *cmd)
 {
-	cx_objects_free(cmd->dev, false);
-	cx_sa_forget(cmd->dev);
-	cx_vport_reset(cmd->dev);
-	cx_caps_general(cmd->dev, cmd->dev->caps);
-	cmd->dev->state = CX_ENABLED;
+	cx_objects_free(cmd->fn, false);
+	cx_sa_forget(cmd->fn);
+	cx_vport_reset(cmd->fn);
+	cx_caps_general(cmd->fn, cmd->fn->caps);
+	cmd->fn->state = CX_ENABLED;
 	return CX_OK;
 }
 
 int cx_cmd_disable_hca(struct cx_command *cmd)
 {
-	cx_objects_free(cmd->dev, true);
-	cmd->dev->state = CX_DISABLED;
+	cx_objects_free(cmd->fn, true);
+	cmd->fn->state = CX_DISABLED;
 	return CX_OK;
 }
 
 int cx_cmd_init_hca(struct cx_command *cmd)
 {
-	if (cmd->dev->state == CX_RUNNING)
-		return cx_refuse(cmd->dev, CX_BAD_SYS_STATE, "INIT_HCA twice");
-	cmd->dev->state = CX_RUNNING;
-	cmd->dev->port_caps = 0;
+	if (cmd->fn->state == CX_RUNNING)
+		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "INIT_HCA twice");
+	cmd->fn->state = CX_RUNNING;
+	cmd->fn->port_caps = 0;
 	return CX_OK;
 }
 
 /* Guess: the objects stay until the next start, and an event may or may not follow. */
-static int cx_teardown_forced(struct cx_dev *dev)
+static int cx_teardown_forced(struct cx_function *fn)
 {
-	dev->no_command_event = !dev->faults.teardown_event;
-	cx_log(dev, "injected", "forced teardown, %s event", dev->no_command_event ? "no" : "with an");
-	dev->state = CX_ENABLED;
+	fn->no_command_event = !fn->faults.teardown_event;
+	cx_log(fn, "injected", "forced teardown, %s event", fn->no_command_event ? "no" : "with an");
+	fn->state = CX_ENABLED;
 	return CX_OK;
 }
 
@@ -43,13 +43,13 @@ int cx_cmd_teardown_hca(struct cx_command *cmd)
 	u32 profile = IFC_GET(teardown_hca_in, cmd->in, profile);
 
 	if (profile == MLX5_TEARDOWN_HCA_IN_PROFILE_FORCE_CLOSE &&
-	    IFC_GET(cmd_hca_cap, cmd->dev->caps, force_teardown))
-		return cx_teardown_forced(cmd->dev);
+	    IFC_GET(cmd_hca_cap, cmd->fn->caps, force_teardown))
+		return cx_teardown_forced(cmd->fn);
 	if (profile != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only a graceful teardown is offered");
-	cx_objects_free(cmd->dev, true);
-	cx_sa_forget(cmd->dev);
-	cmd->dev->state = CX_ENABLED;
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only a graceful teardown is offered");
+	cx_objects_free(cmd->fn, true);
+	cx_sa_forget(cmd->fn);
+	cmd->fn->state = CX_ENABLED;
 	return CX_OK;
 }
 
@@ -62,7 +62,7 @@ int cx_cmd_query_issi(struct cx_command *cmd)
 int cx_cmd_set_issi(struct cx_command *cmd)
 {
 	if (IFC_GET(set_issi_in, cmd->in, current_issi) != 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only ISSI 1 is offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only ISSI 1 is offered");
 	return CX_OK;
 }
 
@@ -71,7 +71,7 @@ int cx_cmd_query_pages(struct cx_command *cmd)
 {
 	if (cmd->op_mod < MLX5_QUERY_PAGES_IN_OP_MOD_BOOT_PAGES ||
 	    cmd->op_mod > MLX5_QUERY_PAGES_IN_OP_MOD_REGULAR_PAGES)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "no kind of pages %u", cmd->op_mod);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no kind of pages %u", cmd->op_mod);
 	return CX_OK;
 }
 
@@ -79,7 +79,7 @@ int cx_cmd_query_pages(struct cx_command *cmd)
 int cx_cmd_manage_pages(struct cx_command *cmd)
 {
 	if (IFC_GET(manage_pages_in, cmd->in, input_num_entries))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "no pages were asked for");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no pages were asked for");
 	return CX_OK;
 }
 
@@ -102,6 +102,6 @@ int cx_cmd_query_special_contexts(struct cx_command *cmd)
 int cx_cmd_nop(struct cx_command *cmd)
 {
 	if (cmd->op_mod)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "op_mod %#x means nothing", cmd->op_mod);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "op_mod %#x means nothing", cmd->op_mod);
 	return CX_OK;
 }

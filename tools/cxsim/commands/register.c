@@ -22,30 +22,30 @@ enum {
 
 enum { CX_GROUP_802_3, CX_GROUP_2863, CX_GROUP_2819, CX_GROUP_PHYSICAL = 0x12 };
 
-static void cx_pmtu_read(const struct cx_dev *dev, u8 *data)
+static void cx_pmtu_read(const struct cx_function *fn, u8 *data)
 {
-	bool ethernet = cx_is_ethernet(dev);
+	bool ethernet = cx_is_ethernet(fn);
 
 	IFC_SET(pmtu_reg, data, max_mtu, ethernet ? CX_MAX_FRAME : CX_MTU);
-	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? dev->ethernet.mtu : CX_MTU);
-	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? dev->ethernet.mtu : CX_MTU);
+	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? fn->ethernet.mtu : CX_MTU);
+	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? fn->ethernet.mtu : CX_MTU);
 }
 
-static bool cx_pmtu_write(struct cx_dev *dev, const u8 *data)
+static bool cx_pmtu_write(struct cx_function *fn, const u8 *data)
 {
 	u32 mtu = IFC_GET(pmtu_reg, data, admin_mtu);
 
-	if (!cx_is_ethernet(dev) || mtu < CX_MIN_FRAME + ETH_FCS_LEN || mtu > CX_MAX_FRAME)
+	if (!cx_is_ethernet(fn) || mtu < CX_MIN_FRAME + ETH_FCS_LEN || mtu > CX_MAX_FRAME)
 		return false;
-	dev->ethernet.mtu = mtu;
+	fn->ethernet.mtu = mtu;
 	return true;
 }
 
-static void cx_ptys_read(const struct cx_dev *dev, u8 *data)
+static void cx_ptys_read(const struct cx_function *fn, u8 *data)
 {
-	u32 running = dev->fabric->link_down ? 0 : CX_100GBASE_CR4;
+	u32 running = fn->fabric->link_down ? 0 : CX_100GBASE_CR4;
 
-	if (!cx_is_ethernet(dev)) {
+	if (!cx_is_ethernet(fn)) {
 		IFC_SET(ptys_reg, data, ib_link_width_oper, CX_WIDTH_4X);
 		IFC_SET(ptys_reg, data, ib_proto_oper, CX_SPEED_EDR);
 		return;
@@ -58,31 +58,31 @@ static void cx_ptys_read(const struct cx_dev *dev, u8 *data)
 }
 
 /* There is one speed to choose from. */
-static bool cx_ptys_write(struct cx_dev *dev, const u8 *data)
+static bool cx_ptys_write(struct cx_function *fn, const u8 *data)
 {
-	return cx_is_ethernet(dev) && IFC_GET(ptys_reg, data, eth_proto_admin) == CX_100GBASE_CR4;
+	return cx_is_ethernet(fn) && IFC_GET(ptys_reg, data, eth_proto_admin) == CX_100GBASE_CR4;
 }
 
-static void cx_paos_read(const struct cx_dev *dev, u8 *data)
+static void cx_paos_read(const struct cx_function *fn, u8 *data)
 {
-	IFC_SET(paos_reg, data, admin_status, dev->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
-	IFC_SET(paos_reg, data, oper_status, dev->fabric->link_down ? CX_STATUS_DOWN : CX_STATUS_UP);
+	IFC_SET(paos_reg, data, admin_status, fn->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
+	IFC_SET(paos_reg, data, oper_status, fn->fabric->link_down ? CX_STATUS_DOWN : CX_STATUS_UP);
 }
 
 /* Guess: the function owns its port, as a physical one does. */
-static bool cx_paos_write(struct cx_dev *dev, const u8 *data)
+static bool cx_paos_write(struct cx_function *fn, const u8 *data)
 {
 	u32 status = IFC_GET(paos_reg, data, admin_status);
 
 	if (!IFC_GET(paos_reg, data, ase) || (status != CX_STATUS_UP && status != CX_STATUS_DOWN))
 		return false;
-	dev->ethernet.off = status == CX_STATUS_DOWN;
-	cx_cable_update(dev->fabric);
+	fn->ethernet.off = status == CX_STATUS_DOWN;
+	cx_cable_update(fn->fabric);
 	return true;
 }
 
 /* The port neither sends pause frames nor heeds them. */
-static bool cx_pfcc_write(struct cx_dev *dev __attribute__((unused)), const u8 *data)
+static bool cx_pfcc_write(struct cx_function *fn __attribute__((unused)), const u8 *data)
 {
 	return !IFC_GET(pfcc_reg, data, pptx) && !IFC_GET(pfcc_reg, data, pprx) &&
 	       !IFC_GET(pfcc_reg, data, pfctx) && !IFC_GET(pfcc_reg, data, pfcrx);
@@ -102,9 +102,9 @@ static struct cx_traffic cx_frames_total(const struct cx_ethernet *port, bool se
 #define PUT(group, field, value) \
 	IFC_SET64(eth_##group##_cntrs_grp_data_layout, set, field##_high, value)
 
-static void cx_ppcnt_read(const struct cx_dev *dev, u8 *data)
+static void cx_ppcnt_read(const struct cx_function *fn, u8 *data)
 {
-	const struct cx_ethernet *port = &dev->ethernet;
+	const struct cx_ethernet *port = &fn->ethernet;
 	struct cx_traffic in = cx_frames_total(port, false), out = cx_frames_total(port, true);
 	u8 *set = IFC_AT(ppcnt_reg, data, counter_set);
 
@@ -140,20 +140,20 @@ static void cx_ppcnt_read(const struct cx_dev *dev, u8 *data)
 	}
 }
 
-static void cx_pvlc_read(const struct cx_dev *dev __attribute__((unused)), u8 *data)
+static void cx_pvlc_read(const struct cx_function *fn __attribute__((unused)), u8 *data)
 {
 	IFC_SET(pvlc_reg, data, vl_hw_cap, 1);
 	IFC_SET(pvlc_reg, data, vl_operational, 1);
 }
 
-static void cx_description_read(const struct cx_dev *dev, u8 *data)
+static void cx_description_read(const struct cx_function *fn, u8 *data)
 {
-	memcpy(data, dev->description, sizeof(dev->description));
+	memcpy(data, fn->description, sizeof(fn->description));
 }
 
-static bool cx_description_write(struct cx_dev *dev, const u8 *data)
+static bool cx_description_write(struct cx_function *fn, const u8 *data)
 {
-	memcpy(dev->description, data, sizeof(dev->description));
+	memcpy(fn->description, data, sizeof(fn->description));
 	return true;
 }
 
@@ -161,8 +161,8 @@ static bool cx_description_write(struct cx_dev *dev, const u8 *data)
 static const struct cx_register {
 	u32 id, links;
 	size_t size, selector;
-	void (*read)(const struct cx_dev *dev, u8 *data);
-	bool (*write)(struct cx_dev *dev, const u8 *data);
+	void (*read)(const struct cx_function *fn, u8 *data);
+	bool (*write)(struct cx_function *fn, const u8 *data);
 } cx_registers[] = {
 	{ CX_REG_PMTU, CX_ON_BOTH, IFC_SIZE(pmtu_reg), 4, cx_pmtu_read, cx_pmtu_write },
 	{ CX_REG_PTYS, CX_ON_BOTH, IFC_SIZE(ptys_reg), 4, cx_ptys_read, cx_ptys_write },
@@ -174,10 +174,10 @@ static const struct cx_register {
 	{ CX_REG_PDDR, CX_ON_ETHERNET, 16, 8, NULL, NULL },
 };
 
-static const struct cx_register *cx_register_find(const struct cx_dev *dev, u32 id)
+static const struct cx_register *cx_register_find(const struct cx_function *fn, u32 id)
 {
 	for (size_t i = 0; i < CX_COUNT(cx_registers); i++)
-		if (cx_registers[i].id == id && cx_link_is(dev, cx_registers[i].links))
+		if (cx_registers[i].id == id && cx_link_is(fn, cx_registers[i].links))
 			return &cx_registers[i];
 	return NULL;
 }
@@ -186,19 +186,19 @@ int cx_cmd_access_reg(struct cx_command *cmd)
 {
 	bool write = cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE;
 	u32 id = IFC_GET(access_register_in, cmd->in, register_id);
-	const struct cx_register *reg = cx_register_find(cmd->dev, id);
+	const struct cx_register *reg = cx_register_find(cmd->fn, id);
 	size_t header = IFC_SIZE(access_register_in);
-	struct cx_dev *dev = cmd->dev;
+	struct cx_function *fn = cmd->fn;
 
 	if (!reg || (write && !reg->write))
-		return cx_refuse(dev, CX_BAD_PARAM, "cannot %s register %#x",
+		return cx_refuse(fn, CX_BAD_PARAM, "cannot %s register %#x",
 				 write ? "write" : "read", id);
 	if (cmd->inlen < header + reg->size || cmd->outlen < header + reg->size)
-		return cx_refuse(dev, CX_BAD_INPUT_LEN, "register %#x has %zu bytes", id, reg->size);
-	if (write && !reg->write(dev, cmd->in + header))
-		return cx_refuse(dev, CX_BAD_PARAM, "register %#x does not take that value", id);
+		return cx_refuse(fn, CX_BAD_INPUT_LEN, "register %#x has %zu bytes", id, reg->size);
+	if (write && !reg->write(fn, cmd->in + header))
+		return cx_refuse(fn, CX_BAD_PARAM, "register %#x does not take that value", id);
 	memcpy(cmd->out + header, cmd->in + header, reg->selector);
 	if (reg->read)
-		reg->read(dev, cmd->out + header);
+		reg->read(fn, cmd->out + header);
 	return CX_OK;
 }

@@ -97,7 +97,7 @@ static CX_PRINTF(2) bool cx_reply(struct cx_reply *reply, const char *format, ..
 	return false;
 }
 
-bool cx_fault_is_due(struct cx_dev *dev, struct cx_command_fault *fault)
+bool cx_fault_is_due(struct cx_function *fn, struct cx_command_fault *fault)
 {
 	if (!fault->count)
 		return false;
@@ -106,16 +106,16 @@ bool cx_fault_is_due(struct cx_dev *dev, struct cx_command_fault *fault)
 		return false;
 	}
 	fault->count--;
-	cx_count(dev, CX_N_INJECTED);
+	cx_count(fn, CX_N_INJECTED);
 	return true;
 }
 
-bool cx_fault_strikes(struct cx_dev *dev, struct cx_command_fault *fault, u32 opcode)
+bool cx_fault_strikes(struct cx_function *fn, struct cx_command_fault *fault, u32 opcode)
 {
-	if ((fault->opcode && fault->opcode != opcode) || !cx_fault_is_due(dev, fault))
+	if ((fault->opcode && fault->opcode != opcode) || !cx_fault_is_due(fn, fault))
 		return false;
-	cx_log(dev, "injected", "%s of command %#x",
-	       fault == &dev->faults.fail ? "failure" : "delay", opcode);
+	cx_log(fn, "injected", "%s of command %#x",
+	       fault == &fn->faults.fail ? "failure" : "delay", opcode);
 	return true;
 }
 
@@ -156,7 +156,7 @@ static bool cx_argument_parse(size_t verb, char *word, u32 *value, struct cx_rep
 	return cx_reply(reply, "%s", cx_verbs[verb].keys ? "" : " nothing");
 }
 
-static void cx_switch_apply(struct cx_dev *dev, size_t verb, const u32 *value)
+static void cx_switch_apply(struct cx_function *fn, size_t verb, const u32 *value)
 {
 	struct cx_command_fault fault = {
 		value[CX_KEY_COMMAND], value[CX_KEY_SKIP], value[CX_KEY_COUNT],
@@ -165,37 +165,37 @@ static void cx_switch_apply(struct cx_dev *dev, size_t verb, const u32 *value)
 
 	switch (verb) {
 	case CX_FAIL:
-		dev->faults.fail = fault;
+		fn->faults.fail = fault;
 		break;
 	case CX_DELAY:
-		dev->faults.delay = fault;
+		fn->faults.delay = fault;
 		break;
 	case CX_WITHHOLD:
-		dev->faults.withhold = true;
-		dev->faults.spare_qp1 = !value[CX_KEY_QP1];
+		fn->faults.withhold = true;
+		fn->faults.spare_qp1 = !value[CX_KEY_QP1];
 		break;
 	case CX_VANISH:
-		dev->faults.vanished = true;
+		fn->faults.vanished = true;
 		break;
 	case CX_FORCED_TEARDOWN:
-		dev->faults.forced_teardown = true;
-		dev->faults.teardown_event = value[CX_KEY_EVENT];
+		fn->faults.forced_teardown = true;
+		fn->faults.teardown_event = value[CX_KEY_EVENT];
 		break;
 	case CX_NEXT_QP:
-		dev->faults.next_qp_given = true;
-		dev->faults.next_qp = value[CX_KEY_NUMBER];
+		fn->faults.next_qp_given = true;
+		fn->faults.next_qp = value[CX_KEY_NUMBER];
 		break;
 	case CX_FAIL_SEND:
-		dev->faults.send = fault;
+		fn->faults.send = fault;
 		break;
 	case CX_FAIL_RECEIVE:
-		dev->faults.receive = fault;
+		fn->faults.receive = fault;
 		break;
 	case CX_LINK_DOWN:
-		dev->faults.link_down = true;
+		fn->faults.link_down = true;
 		break;
 	default:
-		dev->faults = (struct cx_faults){};
+		fn->faults = (struct cx_faults){};
 	}
 }
 
@@ -223,7 +223,7 @@ static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 		cx_reply(reply, " %s=%llu", cx_counter_names[i], fabric->counter[i]);
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		for (int type = 0; type < CX_TYPES; type++)
-			for (u32 id = 0; cx_object_next(&fabric->dev[i], type, &id);)
+			for (u32 id = 0; cx_object_next(&fabric->function[i], type, &id);)
 				objects++;
 	cx_reply(reply, " objects=%u memory-kib=%lu", objects, cx_resident_kib());
 }
@@ -284,7 +284,7 @@ bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size
 		fabric->trace = verb == CX_TRACE;
 	for (u32 i = 0; cx_verbs[verb].keys && i < CX_MAX_PORTS; i++)
 		if (value[CX_KEY_PORT] == i || value[CX_KEY_PORT] == CX_MAX_PORTS)
-			cx_switch_apply(&fabric->dev[i], verb, value);
+			cx_switch_apply(&fabric->function[i], verb, value);
 	cx_cable_update(fabric);
 	return true;
 }

@@ -4,17 +4,17 @@
 
 enum { CX_PORT_DOWN = 1, CX_PORT_ACTIVE = 4, CX_EQE_SUBTYPE = 3, CX_EQE_PORT = CX_EQE_DATA + 8 };
 
-static void cx_cable_announce(struct cx_dev *dev, bool up)
+static void cx_cable_announce(struct cx_function *fn, bool up)
 {
-	struct cx_eq *eq = cx_is_bus_master(dev) ? cx_eq_for(dev, CX_EVENT_PORT_CHANGE) : NULL;
+	struct cx_eq *eq = cx_is_bus_master(fn) ? cx_eq_for(fn, CX_EVENT_PORT_CHANGE) : NULL;
 	u8 entry[CX_ENTRY_SIZE] = {
 		[CX_EQE_TYPE] = CX_EVENT_PORT_CHANGE,
 		[CX_EQE_SUBTYPE] = up ? CX_PORT_ACTIVE : CX_PORT_DOWN,
 		[CX_EQE_PORT] = 1 << 4,
 	};
 
-	cx_trace(dev, "link %s", up ? "up" : "down");
-	dev->ethernet.link_downs += !up;
+	cx_trace(fn, "link %s", up ? "up" : "down");
+	fn->ethernet.link_downs += !up;
 	if (eq)
 		cx_eq_post(eq, entry);
 }
@@ -25,12 +25,12 @@ void cx_cable_update(struct cx_fabric *fabric)
 	bool down = false;
 
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		down |= fabric->dev[i].ethernet.off || fabric->dev[i].faults.link_down;
+		down |= fabric->function[i].ethernet.off || fabric->function[i].faults.link_down;
 	if (!fabric->ethernet || down == fabric->link_down)
 		return;
 	fabric->link_down = down;
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		cx_cable_announce(&fabric->dev[i], !down);
+		cx_cable_announce(&fabric->function[i], !down);
 }
 
 /* The frame has at least an Ethernet header. */
@@ -60,15 +60,15 @@ enum cx_cast cx_frame_cast(const struct cx_frame *frame)
 }
 
 /* A port's MTU counts the CRC, and so do its counters. */
-static bool cx_frame_pass(struct cx_dev *dev, const struct cx_frame *frame, bool sent)
+static bool cx_frame_pass(struct cx_function *fn, const struct cx_frame *frame, bool sent)
 {
 	static const u32 bounds[CX_FRAME_SIZES - 1] = { 64, 127, 255, 511, 1023, 1518, 2047, 4095, 8191 };
-	struct cx_ethernet *port = &dev->ethernet;
+	struct cx_ethernet *port = &fn->ethernet;
 	u32 octets = frame->length + ETH_FCS_LEN, size = 0;
 
 	if (octets > port->mtu) {
 		cx_traffic_add(&port->too_long[sent], octets);
-		cx_count(dev, CX_N_DROPPED);
+		cx_count(fn, CX_N_DROPPED);
 		return false;
 	}
 	cx_traffic_add(&port->frames[sent][cx_frame_cast(frame)], octets);
@@ -78,37 +78,37 @@ static bool cx_frame_pass(struct cx_dev *dev, const struct cx_frame *frame, bool
 	return true;
 }
 
-static void cx_frame_arrive(struct cx_dev *dev, const struct cx_frame *frame)
+static void cx_frame_arrive(struct cx_function *fn, const struct cx_frame *frame)
 {
-	if (cx_is_running(dev) && cx_frame_pass(dev, frame, false))
-		cx_steer(dev, CX_TABLE_RX, frame);
+	if (cx_is_running(fn) && cx_frame_pass(fn, frame, false))
+		cx_steer(fn, CX_TABLE_RX, frame);
 }
 
 /*
  * Guess: the port takes back what is for one of its own addresses, and a copy
  * of each multicast. The frame's buffer has room for the padding.
  */
-void cx_frame_transmit(struct cx_dev *dev, struct cx_frame *frame)
+void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame)
 {
 	bool unicast = cx_frame_cast(frame) == CX_UNICAST;
-	bool own = unicast && cx_vport_has_address(dev, frame->bytes);
+	bool own = unicast && cx_vport_has_address(fn, frame->bytes);
 
 	if (frame->length < CX_MIN_FRAME) {
 		memset(frame->bytes + frame->length, 0, CX_MIN_FRAME - frame->length);
 		frame->length = CX_MIN_FRAME;
 	}
-	if (!cx_steer(dev, CX_TABLE_TX, frame) || !cx_frame_pass(dev, frame, true))
+	if (!cx_steer(fn, CX_TABLE_TX, frame) || !cx_frame_pass(fn, frame, true))
 		return;
-	cx_count(dev, CX_N_FRAMES);
+	cx_count(fn, CX_N_FRAMES);
 	if (own || !unicast)
-		cx_steer(dev, CX_TABLE_RX, frame);
+		cx_steer(fn, CX_TABLE_RX, frame);
 	if (own)
 		return;
-	if (dev->fabric->link_down) {
-		cx_count(dev, CX_N_DROPPED);
+	if (fn->fabric->link_down) {
+		cx_count(fn, CX_N_DROPPED);
 		return;
 	}
 	frame->sender = NULL;
-	cx_pcap_write(dev, frame);
-	cx_frame_arrive(&dev->fabric->dev[!dev->index], frame);
+	cx_pcap_write(fn, frame);
+	cx_frame_arrive(&fn->fabric->function[!fn->index], frame);
 }

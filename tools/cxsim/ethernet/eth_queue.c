@@ -27,7 +27,7 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 	};
 
 	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE || WQ(wq_signature) || WQ(cd_slave) || WQ(two_byte_shift_en))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the queue's size or a feature is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the queue's size or a feature is not offered");
 	qp->type = CX_ST_ETHERNET;
 	qp->record = IFC_GET64(wq, wq, dbr_addr);
 	IFC_SET(qpc, qp->context, pd, WQ(pd));
@@ -51,10 +51,10 @@ static int cx_sq_init(void *object, struct cx_command *cmd)
 	if (SQC(state) != CX_WQ_RESET || !SQC(flush_in_error_en) || SQC(hairpin) || SQC(cd_master) ||
 	    SQC(allow_swp) || SQC(tis_lst_sz) > 1 || SQC(packet_pacing_rate_limit_index) ||
 	    WQ(wq_type) != CX_WQ_CYCLIC || BIT(WQ(log_wq_stride)) != CX_WQE_BLOCK)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the SQ asks for a feature that is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the SQ asks for a feature that is not offered");
 	qp->sq_blocks = 1u << WQ(log_wq_sz);
 	qp->send_cq = cx_object_use(&qp->object, CX_CQ, SQC(cqn));
-	if (!qp->send_cq || !cx_object_get(cmd->dev, CX_UAR, WQ(uar_page)))
+	if (!qp->send_cq || !cx_object_get(cmd->fn, CX_UAR, WQ(uar_page)))
 		return CX_BAD_RES;
 	if (SQC(tis_lst_sz)) {
 		sq->tis = cx_object_use(&qp->object, CX_TIS, SQC(tis_num_0));
@@ -87,11 +87,11 @@ static bool cx_rq_take_shape(struct cx_rq *rq, const u8 *wq)
 	       WQ(log_wq_stride) == CX_LOG_STRIDING_DESCRIPTOR;
 }
 
-static int cx_rq_check_counter(struct cx_dev *dev, const u8 *context)
+static int cx_rq_check_counter(struct cx_function *fn, const u8 *context)
 {
 	u32 id = IFC_GET(rqc, context, counter_set_id);
 
-	return !id || cx_object_get(dev, CX_QUEUE_COUNTER, id) ? CX_OK : CX_BAD_RES;
+	return !id || cx_object_get(fn, CX_QUEUE_COUNTER, id) ? CX_OK : CX_BAD_RES;
 }
 
 static int cx_rq_init(void *object, struct cx_command *cmd)
@@ -103,11 +103,11 @@ static int cx_rq_init(void *object, struct cx_command *cmd)
 	memcpy(rq->context, IFC_AT(create_rq_in, cmd->in, ctx), sizeof(rq->context));
 	if (RQC(state) != CX_WQ_RESET || RQC(mem_rq_type) || RQC(hairpin) || RQC(scatter_fcs) ||
 	    RQC(delay_drop_en) || !cx_rq_take_shape(rq, wq))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the RQ asks for a feature that is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the RQ asks for a feature that is not offered");
 	qp->rq_entries = 1u << WQ(log_wq_sz);
 	qp->keeps_receives = !RQC(flush_in_error_en);
 	qp->recv_cq = cx_object_use(&qp->object, CX_CQ, RQC(cqn));
-	if (!qp->recv_cq || cx_rq_check_counter(cmd->dev, rq->context))
+	if (!qp->recv_cq || cx_rq_check_counter(cmd->fn, rq->context))
 		return CX_BAD_RES;
 	return cx_wq_init(qp, cmd, IFC_OFFSET(create_rq_in, ctx.wq), RQC(user_index));
 }
@@ -127,10 +127,10 @@ static u32 cx_wq_state(const struct cx_qp *qp)
 static int cx_wq_advance(struct cx_qp *qp, u32 from, u32 to)
 {
 	const char *name = cx_type_name(qp->object.type);
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 
 	if (from != cx_wq_state(qp))
-		return cx_refuse(dev, CX_BAD_RES_STATE, "%s %u is in state %u, not %u", name,
+		return cx_refuse(fn, CX_BAD_RES_STATE, "%s %u is in state %u, not %u", name,
 				 qp->object.id, cx_wq_state(qp), from);
 	if (to == CX_WQ_RESET) {
 		cx_qp_reset(qp);
@@ -140,7 +140,7 @@ static int cx_wq_advance(struct cx_qp *qp, u32 from, u32 to)
 	} else if (to == CX_WQ_READY && from != CX_WQ_ERROR) {
 		qp->state = CX_QP_RTS;
 	} else {
-		return cx_refuse(dev, CX_BAD_PARAM, "%s %u cannot go from state %u to %u", name,
+		return cx_refuse(fn, CX_BAD_PARAM, "%s %u cannot go from state %u to %u", name,
 				 qp->object.id, from, to);
 	}
 	return CX_OK;
@@ -148,12 +148,12 @@ static int cx_wq_advance(struct cx_qp *qp, u32 from, u32 to)
 
 int cx_cmd_modify_sq(struct cx_command *cmd)
 {
-	struct cx_sq *sq = cx_object_get(cmd->dev, CX_SQ, cx_command_id(cmd));
+	struct cx_sq *sq = cx_object_get(cmd->fn, CX_SQ, cx_command_id(cmd));
 
 	if (!sq)
 		return CX_BAD_RES;
 	if (IFC_GET64(modify_sq_in, cmd->in, modify_bitmask))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only an SQ's state can be changed");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only an SQ's state can be changed");
 	return cx_wq_advance(&sq->qp, IFC_GET(modify_sq_in, cmd->in, sq_state),
 			     IFC_GET(modify_sq_in, cmd->in, ctx.state));
 }
@@ -162,15 +162,15 @@ int cx_cmd_modify_rq(struct cx_command *cmd)
 {
 	const u64 strip = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_VSD;
 	const u64 counter = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_RQ_COUNTER_SET_ID;
-	struct cx_rq *rq = cx_object_get(cmd->dev, CX_RQ, cx_command_id(cmd));
+	struct cx_rq *rq = cx_object_get(cmd->fn, CX_RQ, cx_command_id(cmd));
 	u64 mask = IFC_GET64(modify_rq_in, cmd->in, modify_bitmask);
 	const u8 *from = IFC_AT(modify_rq_in, cmd->in, ctx);
 	int status;
 
-	if (!rq || ((mask & counter) && cx_rq_check_counter(cmd->dev, from)))
+	if (!rq || ((mask & counter) && cx_rq_check_counter(cmd->fn, from)))
 		return CX_BAD_RES;
 	if (mask & ~(strip | counter))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "RQ fields %#llx cannot be changed", mask);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "RQ fields %#llx cannot be changed", mask);
 	status = cx_wq_advance(&rq->qp, IFC_GET(modify_rq_in, cmd->in, rq_state), IFC_GET(rqc, from, state));
 	if (status)
 		return status;
@@ -187,7 +187,7 @@ int cx_cmd_modify_rq(struct cx_command *cmd)
 
 int cx_cmd_query_sq(struct cx_command *cmd)
 {
-	struct cx_sq *sq = cx_object_get(cmd->dev, CX_SQ, cx_command_id(cmd));
+	struct cx_sq *sq = cx_object_get(cmd->fn, CX_SQ, cx_command_id(cmd));
 
 	if (!sq)
 		return CX_BAD_RES;
@@ -199,7 +199,7 @@ int cx_cmd_query_sq(struct cx_command *cmd)
 
 int cx_cmd_query_rq(struct cx_command *cmd)
 {
-	struct cx_rq *rq = cx_object_get(cmd->dev, CX_RQ, cx_command_id(cmd));
+	struct cx_rq *rq = cx_object_get(cmd->fn, CX_RQ, cx_command_id(cmd));
 
 	if (!rq)
 		return CX_BAD_RES;

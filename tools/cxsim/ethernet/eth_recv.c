@@ -56,10 +56,10 @@ static enum cx_result cx_strides_open(struct cx_rq *rq)
 		return CX_AGAIN;
 	rq->slot = rq->next_slot;
 	qp->rq_head++;
-	if (!cx_buffer_read(qp->object.dev, &qp->buffer, rq->slot * sizeof(raw), raw, sizeof(raw)))
+	if (!cx_buffer_read(qp->object.fn, &qp->buffer, rq->slot * sizeof(raw), raw, sizeof(raw)))
 		return CX_ERR_PROTECTION;
 	if (rq->linked && cx_be16(raw + 2) >= qp->rq_entries)
-		return cx_refuse(qp->object.dev, CX_ERR_OPERATION,
+		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
 				 "RQ %u: descriptor %u links past the ring", qp->object.id, rq->slot);
 	rq->next_slot = rq->linked ? cx_be16(raw + 2) : qp->rq_head & (qp->rq_entries - 1);
 	memcpy(rq->buffer, raw + CX_WQE_UNIT, sizeof(rq->buffer));
@@ -83,7 +83,7 @@ static void cx_strides_fill(struct cx_rq *rq)
 	cx_strides_use(rq, (u32)cx_min(rq->strides - rq->next_stride, CX_STRIDES_MOST), &filler);
 	filler.completion.kind = CX_CQE_SEND;
 	filler.completion.bytes |= CX_STRIDES_FILLER;
-	cx_count(rq->qp.object.dev, CX_N_FILLERS);
+	cx_count(rq->qp.object.fn, CX_N_FILLERS);
 	cx_receive_complete(&rq->qp, &filler, CX_DONE);
 }
 
@@ -104,7 +104,7 @@ static enum cx_result cx_strides_take(struct cx_rq *rq, u32 length, struct cx_re
 	offset = rq->next_stride << rq->log_stride_size;
 	size = cx_be32(rq->buffer) & ~CX_INLINE_DATA;
 	cx_strides_use(rq, count, receive);
-	cx_count(qp->object.dev, CX_N_STRIDING);
+	cx_count(qp->object.fn, CX_N_STRIDING);
 	if (result || offset >= size)
 		return result;
 	size = (u32)cx_min(cx_min(length, count << rq->log_stride_size), size - offset);
@@ -116,14 +116,14 @@ static enum cx_result cx_strides_take(struct cx_rq *rq, u32 length, struct cx_re
 static enum cx_result cx_rq_scatter(struct cx_qp *qp, const struct cx_frame *frame, u32 cut,
 				    const struct cx_sgl *space)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 
-	if (cx_fault_is_due(dev, &dev->faults.receive)) {
-		cx_log(dev, "injected", "failure of a receive on RQ %u", qp->object.id);
+	if (cx_fault_is_due(fn, &fn->faults.receive)) {
+		cx_log(fn, "injected", "failure of a receive on RQ %u", qp->object.id);
 		return CX_ERR_OPERATION;
 	}
 	if (frame->length - cut > space->length)
-		return cx_refuse(dev, CX_ERR_LENGTH, "RQ %u: %u bytes do not fit a receive of %llu",
+		return cx_refuse(fn, CX_ERR_LENGTH, "RQ %u: %u bytes do not fit a receive of %llu",
 				 qp->object.id, frame->length - cut, space->length);
 	if (!cx_sgl_write(space, 0, frame->bytes, CX_TAG_AT) ||
 	    !cx_sgl_write(space, CX_TAG_AT, frame->bytes + CX_TAG_AT + cut, frame->length - CX_TAG_AT - cut))
@@ -133,11 +133,11 @@ static enum cx_result cx_rq_scatter(struct cx_qp *qp, const struct cx_frame *fra
 
 static void cx_rq_starve(struct cx_rq *rq)
 {
-	struct cx_dev *dev = rq->qp.object.dev;
-	struct cx_tally *tally = cx_object_find(dev, CX_QUEUE_COUNTER,
+	struct cx_function *fn = rq->qp.object.fn;
+	struct cx_tally *tally = cx_object_find(fn, CX_QUEUE_COUNTER,
 						IFC_GET(rqc, rq->context, counter_set_id));
 
-	cx_count(dev, CX_N_NO_BUFFER);
+	cx_count(fn, CX_N_NO_BUFFER);
 	if (tally)
 		tally->traffic.packets++;
 }
@@ -151,7 +151,7 @@ void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct 
 	enum cx_result result;
 
 	if (qp->state != CX_QP_RTS) {
-		cx_count(qp->object.dev, CX_N_DROPPED);
+		cx_count(qp->object.fn, CX_N_DROPPED);
 		return;
 	}
 	result = rq->strides ? cx_strides_take(rq, frame->length - cut, &receive) :
@@ -164,7 +164,7 @@ void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct 
 		result = cx_rq_scatter(qp, frame, cut, &receive.space);
 	if (!result)
 		cx_frame_describe(frame, cut, steered, &receive.completion);
-	cx_trace(qp->object.dev, "RQ=%u bytes=%u hash=%#x syndrome=%#x", qp->object.id,
+	cx_trace(qp->object.fn, "RQ=%u bytes=%u hash=%#x syndrome=%#x", qp->object.id,
 		 frame->length - cut, steered->hash, result);
 	cx_receive_complete(qp, &receive, result);
 }

@@ -36,7 +36,7 @@ static void cx_segment_send(struct cx_qp *qp, void *sending, u32 length)
 {
 	struct cx_frame frame = cx_sending_frame(qp, sending, length);
 
-	cx_frame_transmit(qp->object.dev, &frame);
+	cx_frame_transmit(qp->object.fn, &frame);
 }
 
 static enum cx_result cx_sending_segments(struct cx_qp *qp, const struct cx_wqe *wqe,
@@ -59,7 +59,7 @@ static enum cx_result cx_sending_one(struct cx_qp *qp, const struct cx_wqe *wqe,
 	struct cx_frame frame;
 
 	if (length < ETH_HLEN || length > CX_MAX_FRAME)
-		return cx_refuse(qp->object.dev, CX_ERR_LENGTH, "SQ %u: a frame of %llu bytes",
+		return cx_refuse(qp->object.fn, CX_ERR_LENGTH, "SQ %u: a frame of %llu bytes",
 				 qp->object.id, length);
 	memcpy(sending->bytes, wqe->eth + CX_ETH_HEADER, wqe->header_size);
 	if (!cx_sgl_read(&wqe->data, offset, sending->bytes + wqe->header_size, (u32)size))
@@ -70,21 +70,21 @@ static enum cx_result cx_sending_one(struct cx_qp *qp, const struct cx_wqe *wqe,
 	frame = cx_sending_frame(qp, sending, (u32)length);
 	/* Guess: a frame whose checksums cannot be filled in leaves without them. */
 	cx_offload_fill(qp, wqe->eth[CX_ETH_CS_FLAGS], frame.bytes, &frame.inet);
-	cx_frame_transmit(qp->object.dev, &frame);
+	cx_frame_transmit(qp->object.fn, &frame);
 	return CX_DONE;
 }
 
 enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	enum cx_result result = CX_DONE;
 	struct cx_sending sending;
 	u64 offset = 0;
 
 	if (qp->only_umr)
-		return cx_refuse(dev, CX_ERR_OPERATION, "SQ %u has no TIS to send through", qp->object.id);
-	if (cx_fault_is_due(dev, &dev->faults.send)) {
-		cx_log(dev, "injected", "failure of a send on SQ %u", qp->object.id);
+		return cx_refuse(fn, CX_ERR_OPERATION, "SQ %u has no TIS to send through", qp->object.id);
+	if (cx_fault_is_due(fn, &fn->faults.send)) {
+		cx_log(fn, "injected", "failure of a send on SQ %u", qp->object.id);
 		return CX_ERR_OPERATION;
 	}
 
@@ -95,7 +95,7 @@ enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe)
 		return cx_sending_one(qp, wqe, &sending, 0, wqe->data.length);
 
 	/* Each piece of a multi-packet descriptor is a frame. */
-	cx_count(dev, CX_N_MULTI_SENDS);
+	cx_count(fn, CX_N_MULTI_SENDS);
 	for (u32 i = 0; !result && i < wqe->data.count; offset += wqe->data.piece[i++].length)
 		result = cx_sending_one(qp, wqe, &sending, offset, wqe->data.piece[i].length);
 	return result;

@@ -101,11 +101,11 @@ struct cx_flow_entry {
 /* cable.c, pcap.c */
 void cx_frame_parse(struct cx_frame *frame);
 enum cx_cast cx_frame_cast(const struct cx_frame *frame);
-void cx_frame_transmit(struct cx_dev *dev, struct cx_frame *frame);
-void cx_pcap_write(struct cx_dev *dev, const struct cx_frame *frame);
+void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame);
+void cx_pcap_write(struct cx_function *fn, const struct cx_frame *frame);
 
 /* steer.c */
-bool cx_steer(struct cx_dev *dev, enum cx_table_type type, const struct cx_frame *frame);
+bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame);
 
 /* tir.c, rss.c */
 void cx_tir_receive(const struct cx_tir *tir, const struct cx_frame *frame, u32 flow_tag);
@@ -115,6 +115,6 @@ void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct 
 void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered);
 
 /* vport.c */
-bool cx_vport_has_address(const struct cx_dev *dev, const u8 *mac);
+bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac);
 
 #endif

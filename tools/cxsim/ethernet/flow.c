@@ -14,22 +14,22 @@ static u32 cx_flow_type(const struct cx_command *cmd)
 
 static int cx_flow_check_type(const struct cx_command *cmd)
 {
-	bool ethernet = cx_is_ethernet(cmd->dev);
+	bool ethernet = cx_is_ethernet(cmd->fn);
 
 	if (IFC_GET(destroy_flow_table_in, cmd->in, other_vport) ||
 	    (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !ethernet)))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only %stransmit flow tables are offered",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only %stransmit flow tables are offered",
 				 ethernet ? "receive and " : "");
 	return CX_OK;
 }
 
-static struct cx_flow_table *cx_flow_table_get(struct cx_dev *dev, u32 type, u32 id)
+static struct cx_flow_table *cx_flow_table_get(struct cx_function *fn, u32 type, u32 id)
 {
-	struct cx_flow_table *table = cx_object_get(dev, CX_FLOW_TABLE, id);
+	struct cx_flow_table *table = cx_object_get(fn, CX_FLOW_TABLE, id);
 
 	if (!table || table->type == type)
 		return table;
-	cx_refuse(dev, 0, "flow table %u is of another type", id);
+	cx_refuse(fn, 0, "flow table %u is of another type", id);
 	return NULL;
 }
 
@@ -37,19 +37,19 @@ static struct cx_flow_table *cx_flow_table_named(const struct cx_command *cmd)
 {
 	if (cx_flow_check_type(cmd))
 		return NULL;
-	return cx_flow_table_get(cmd->dev, cx_flow_type(cmd),
+	return cx_flow_table_get(cmd->fn, cx_flow_type(cmd),
 				 IFC_GET(destroy_flow_table_in, cmd->in, table_id));
 }
 
 /* A packet may only go on to a table of a higher level. */
 static int cx_flow_find_next(const struct cx_flow_table *table, u32 id, struct cx_object **found)
 {
-	struct cx_flow_table *next = cx_flow_table_get(table->object.dev, table->type, id);
+	struct cx_flow_table *next = cx_flow_table_get(table->object.fn, table->type, id);
 
 	if (!next)
 		return CX_BAD_RES;
 	if (next->level <= table->level)
-		return cx_refuse(table->object.dev, CX_BAD_PARAM,
+		return cx_refuse(table->object.fn, CX_BAD_PARAM,
 				 "flow table %u is not above level %u", id, table->level);
 	*found = &next->object;
 	return CX_OK;
@@ -62,7 +62,7 @@ static int cx_flow_take_miss(struct cx_flow_table *table, const u8 *context)
 	int status = CX_OK;
 
 	if (action > CX_MISS_TO_TABLE)
-		return cx_refuse(table->object.dev, CX_BAD_PARAM, "miss action %u is not offered", action);
+		return cx_refuse(table->object.fn, CX_BAD_PARAM, "miss action %u is not offered", action);
 	if (action == CX_MISS_TO_TABLE)
 		status = cx_flow_find_next(table, IFC_GET(flow_table_context, context, table_miss_id), &next);
 	if (status)
@@ -79,9 +79,9 @@ static int cx_flow_table_init(void *object, struct cx_command *cmd)
 	if (cx_flow_check_type(cmd))
 		return CX_BAD_PARAM;
 	if (log_size > CX_LOG_MAX_FT_SIZE)
-		return cx_refuse(cmd->dev, CX_LIMIT, "flow table of 2^%u entries", log_size);
+		return cx_refuse(cmd->fn, CX_LIMIT, "flow table of 2^%u entries", log_size);
 	if (IFC_GET(flow_table_context, context, sw_owner))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "software steering is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "software steering is not offered");
 	table->type = cx_flow_type(cmd);
 	table->size = 1u << log_size;
 	table->level = IFC_GET(flow_table_context, context, level);
@@ -106,7 +106,7 @@ int cx_cmd_destroy_flow_table(struct cx_command *cmd)
 {
 	struct cx_flow_table *table = cx_flow_table_named(cmd);
 
-	return table ? cx_object_destroy(cmd->dev, CX_FLOW_TABLE, table->object.id) : CX_BAD_RES;
+	return table ? cx_object_destroy(cmd->fn, CX_FLOW_TABLE, table->object.id) : CX_BAD_RES;
 }
 
 /* An op_mod of 1 disconnects the root, and names no table. */
@@ -121,7 +121,7 @@ int cx_cmd_set_flow_table_root(struct cx_command *cmd)
 		if (!table)
 			return CX_BAD_RES;
 	}
-	cmd->dev->flow_root[cx_flow_type(cmd)] = table;
+	cmd->fn->flow_root[cx_flow_type(cmd)] = table;
 	return CX_OK;
 }
 
@@ -149,12 +149,12 @@ static int cx_flow_group_init(void *object, struct cx_command *cmd)
 	group->first = IFC_GET(create_flow_group_in, cmd->in, start_flow_index);
 	group->last = IFC_GET(create_flow_group_in, cmd->in, end_flow_index);
 	if (group->first > group->last || group->last >= table->size)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "flow group %u to %u is outside its table",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "flow group %u to %u is outside its table",
 				 group->first, group->last);
-	for (u32 id = 0; (other = cx_object_next(cmd->dev, CX_FLOW_GROUP, &id));)
+	for (u32 id = 0; (other = cx_object_next(cmd->fn, CX_FLOW_GROUP, &id));)
 		if (other->table == table && other->first <= group->last &&
 		    group->first <= other->last)
-			return cx_refuse(cmd->dev, CX_BAD_PARAM, "flow group %u has those entries",
+			return cx_refuse(cmd->fn, CX_BAD_PARAM, "flow group %u has those entries",
 					 other->object.id);
 	cx_flow_take_mask(group, cmd);
 	group->table = cx_object_use(&group->object, CX_FLOW_TABLE, table->object.id);
@@ -168,11 +168,11 @@ int cx_cmd_create_flow_group(struct cx_command *cmd)
 
 static struct cx_flow_group *cx_flow_group_named(const struct cx_command *cmd, u32 id)
 {
-	struct cx_flow_group *group = cx_object_get(cmd->dev, CX_FLOW_GROUP, id);
+	struct cx_flow_group *group = cx_object_get(cmd->fn, CX_FLOW_GROUP, id);
 
 	if (!group || group->table == cx_flow_table_named(cmd))
 		return group;
-	cx_refuse(cmd->dev, 0, "flow group %u is in another table", id);
+	cx_refuse(cmd->fn, 0, "flow group %u is in another table", id);
 	return NULL;
 }
 
@@ -180,7 +180,7 @@ int cx_cmd_destroy_flow_group(struct cx_command *cmd)
 {
 	u32 id = IFC_GET(destroy_flow_group_in, cmd->in, group_id);
 
-	return cx_flow_group_named(cmd, id) ? cx_object_destroy(cmd->dev, CX_FLOW_GROUP, id) :
+	return cx_flow_group_named(cmd, id) ? cx_object_destroy(cmd->fn, CX_FLOW_GROUP, id) :
 					      CX_BAD_RES;
 }
 
@@ -205,18 +205,18 @@ static int cx_flow_find_destination(const struct cx_flow_table *table, const u8 
 	    (type == CX_TO_TABLE_OF_TYPE && destination[CX_DEST_TABLE_TYPE_AT] == table->type))
 		return cx_flow_find_next(table, id, found);
 	if (type != CX_TO_TIR || table->type != CX_TABLE_RX)
-		return cx_refuse(table->object.dev, CX_BAD_PARAM,
+		return cx_refuse(table->object.fn, CX_BAD_PARAM,
 				 "flow destination of type %#x is not offered in that table", type);
-	*found = cx_object_get(table->object.dev, CX_TIR, id);
+	*found = cx_object_get(table->object.fn, CX_TIR, id);
 	return *found ? CX_OK : CX_BAD_RES;
 }
 
-static bool cx_flow_action_is_offered(const struct cx_dev *dev, u32 action, u32 destinations, u32 counters)
+static bool cx_flow_action_is_offered(const struct cx_function *fn, u32 action, u32 destinations, u32 counters)
 {
 	u32 fate = action & ~(u32)MLX5_FLOW_CONTEXT_ACTION_COUNT;
 
 	if (destinations > BIT(CX_LOG_MAX_DESTINATIONS) || counters > BIT(CX_LOG_MAX_RULE_COUNTERS) ||
-	    (fate != action) != (counters > 0) || (counters && !cx_is_ethernet(dev)))
+	    (fate != action) != (counters > 0) || (counters && !cx_is_ethernet(fn)))
 		return false;
 	if (destinations)
 		return fate == MLX5_FLOW_CONTEXT_ACTION_FWD_DEST;
@@ -234,10 +234,10 @@ static int cx_flow_find_uses(const struct cx_command *cmd, const struct cx_flow_
 	const u8 *item = IFC_AT(flow_context, context, destination);
 	size_t item_size = IFC_SIZE(dest_format_struct);
 
-	if (!cx_flow_action_is_offered(cmd->dev, action, destinations, counters) ||
+	if (!cx_flow_action_is_offered(cmd->fn, action, destinations, counters) ||
 	    IFC_GET(flow_context, context, extended_destination) ||
 	    cmd->inlen < (size_t)(item - cmd->in) + (destinations + counters) * item_size)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM,
+		return cx_refuse(cmd->fn, CX_BAD_PARAM,
 				 "flow action %#x with %u destinations and %u counters is not offered",
 				 action, destinations, counters);
 	for (; destinations; destinations--, item += item_size) {
@@ -249,9 +249,9 @@ static int cx_flow_find_uses(const struct cx_command *cmd, const struct cx_flow_
 		(*count)++;
 	}
 	if (tables > 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "a rule may lead to only one table");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "a rule may lead to only one table");
 	for (; counters; counters--, item += item_size) {
-		uses[*count] = cx_object_get(cmd->dev, CX_FLOW_COUNTER, cx_be32(item));
+		uses[*count] = cx_object_get(cmd->fn, CX_FLOW_COUNTER, cx_be32(item));
 		if (!uses[(*count)++])
 			return CX_BAD_RES;
 	}
@@ -262,7 +262,7 @@ static int cx_flow_check_value(const struct cx_flow_group *group, const u8 *valu
 {
 	for (u32 at = 0; at < sizeof(group->mask); at++)
 		if (value[at] & ~group->mask[at])
-			return cx_refuse(group->object.dev, CX_BAD_PARAM,
+			return cx_refuse(group->object.fn, CX_BAD_PARAM,
 					 "byte %u of a rule is outside the mask of flow group %u", at,
 					 group->object.id);
 	return CX_OK;
@@ -285,14 +285,14 @@ int cx_cmd_set_flow_entry(struct cx_command *cmd)
 	place = cx_flow_entry_place(group->table, index);
 	exists = *place && (*place)->index == index;
 	if (index < group->first || index > group->last || cmd->op_mod != exists)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "cannot %s flow entry %u",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "cannot %s flow entry %u",
 				 cmd->op_mod ? "change" : "add", index);
 	uses[0] = &group->object;
 	status = cx_flow_check_value(group, value) ?: cx_flow_find_uses(cmd, group->table, uses, &count);
 	if (status)
 		return status;
 
-	entry = exists ? *place : cx_object_create(cmd->dev, CX_FLOW_ENTRY, sizeof(*entry));
+	entry = exists ? *place : cx_object_create(cmd->fn, CX_FLOW_ENTRY, sizeof(*entry));
 	if (!entry)
 		return CX_NO_RES;
 	if (!cx_object_use_only(&entry->object, uses, count)) {
@@ -320,7 +320,7 @@ int cx_cmd_delete_flow_entry(struct cx_command *cmd)
 	struct cx_flow_entry *entry = place ? *place : NULL;
 
 	if (!entry || entry->index != index)
-		return cx_refuse(cmd->dev, CX_BAD_RES, "there is no flow entry %u", index);
+		return cx_refuse(cmd->fn, CX_BAD_RES, "there is no flow entry %u", index);
 	*place = entry->next;
 	cx_object_free(&entry->object);
 	return CX_OK;

@@ -104,9 +104,9 @@ static const struct cx_flow_table *cx_entry_apply(const struct cx_flow_entry *en
  * Returns whether the frame is left for the default, which is to send it or, on
  * the way in, to drop it. Levels only rise, so the walk ends.
  */
-bool cx_steer(struct cx_dev *dev, enum cx_table_type type, const struct cx_frame *frame)
+bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame)
 {
-	const struct cx_flow_table *table = dev->flow_root[type];
+	const struct cx_flow_table *table = fn->flow_root[type];
 	u8 key[IFC_SIZE(fte_match_param)] = {};
 	u32 tag = 0;
 
@@ -122,13 +122,13 @@ bool cx_steer(struct cx_dev *dev, enum cx_table_type type, const struct cx_frame
 		tag = entry->tag ? entry->tag : tag;
 		table = cx_entry_apply(entry, frame, tag);
 		if (entry->action & MLX5_FLOW_CONTEXT_ACTION_DROP)
-			cx_count(dev, CX_N_RULE_DROPS);
+			cx_count(fn, CX_N_RULE_DROPS);
 		if (!table)
 			return entry->action & MLX5_FLOW_CONTEXT_ACTION_ALLOW;
 	}
 	if (type == CX_TABLE_RX && !frame->sender) {
-		dev->ethernet.unsteered++;
-		cx_count(dev, CX_N_DROPPED);
+		fn->ethernet.unsteered++;
+		cx_count(fn, CX_N_DROPPED);
 	}
 	return true;
 }

@@ -16,7 +16,7 @@ static int cx_tis_init(void *object, struct cx_command *cmd)
 
 	memcpy(tis->context, IFC_AT(create_tis_in, cmd->in, ctx), sizeof(tis->context));
 	if (IFC_GET(tisc, tis->context, tls_en) || IFC_GET(tisc, tis->context, underlay_qpn))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the TIS asks for a feature that is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the TIS asks for a feature that is not offered");
 	return cx_domain_use(&tis->object, IFC_GET(tisc, tis->context, transport_domain));
 }
 
@@ -27,19 +27,19 @@ int cx_cmd_create_tis(struct cx_command *cmd)
 
 int cx_cmd_modify_tis(struct cx_command *cmd)
 {
-	struct cx_tis *tis = cx_object_get(cmd->dev, CX_TIS, cx_command_id(cmd));
+	struct cx_tis *tis = cx_object_get(cmd->fn, CX_TIS, cx_command_id(cmd));
 
 	if (!tis)
 		return CX_BAD_RES;
 	if (IFC_GET64(modify_tis_in, cmd->in, bitmask) != 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only a TIS's priority can be changed");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only a TIS's priority can be changed");
 	IFC_COPY(tisc, tis->context, IFC_AT(modify_tis_in, cmd->in, ctx), prio);
 	return CX_OK;
 }
 
 int cx_cmd_query_tis(struct cx_command *cmd)
 {
-	struct cx_tis *tis = cx_object_get(cmd->dev, CX_TIS, cx_command_id(cmd));
+	struct cx_tis *tis = cx_object_get(cmd->fn, CX_TIS, cx_command_id(cmd));
 
 	if (!tis)
 		return CX_BAD_RES;
@@ -54,12 +54,12 @@ static int cx_rqt_take_list(struct cx_rqt *rqt, const struct cx_command *cmd, si
 	size_t list_at = context_at + IFC_SIZE(rqtc);
 
 	if (!size || size > rqt->max_size || (size & (size - 1)))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "RQT of %u entries, with room for %u", size,
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "RQT of %u entries, with room for %u", size,
 				 rqt->max_size);
 	if (cmd->inlen < list_at + size * IFC_SIZE(rq_num))
-		return cx_refuse(cmd->dev, CX_BAD_INPUT_LEN, "the RQT's entries are cut off");
+		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the RQT's entries are cut off");
 	for (u32 i = 0; i < size; i++) {
-		queues[i] = cx_object_get(cmd->dev, CX_RQ,
+		queues[i] = cx_object_get(cmd->fn, CX_RQ,
 					  IFC_GET(rq_num, cmd->in + list_at + i * IFC_SIZE(rq_num), rq_num));
 		if (!queues[i])
 			return CX_BAD_RES;
@@ -73,7 +73,7 @@ static int cx_rqt_init(void *object, struct cx_command *cmd)
 
 	rqt->max_size = IFC_GET(create_rqt_in, cmd->in, rqt_context.rqt_max_size);
 	if (rqt->max_size > BIT(CX_LOG_MAX_RQT_SIZE))
-		return cx_refuse(cmd->dev, CX_LIMIT, "RQT with room for %u entries", rqt->max_size);
+		return cx_refuse(cmd->fn, CX_LIMIT, "RQT with room for %u entries", rqt->max_size);
 	return cx_rqt_take_list(rqt, cmd, IFC_OFFSET(create_rqt_in, rqt_context));
 }
 
@@ -84,21 +84,21 @@ int cx_cmd_create_rqt(struct cx_command *cmd)
 
 int cx_cmd_modify_rqt(struct cx_command *cmd)
 {
-	struct cx_rqt *rqt = cx_object_get(cmd->dev, CX_RQT, cx_command_id(cmd));
+	struct cx_rqt *rqt = cx_object_get(cmd->fn, CX_RQT, cx_command_id(cmd));
 
 	if (!rqt)
 		return CX_BAD_RES;
 	if (IFC_GET64(modify_rqt_in, cmd->in, bitmask) != 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only an RQT's entries can be changed");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only an RQT's entries can be changed");
 	return cx_rqt_take_list(rqt, cmd, IFC_OFFSET(modify_rqt_in, ctx));
 }
 
-static int cx_tir_check(struct cx_dev *dev, const u8 *context)
+static int cx_tir_check(struct cx_function *fn, const u8 *context)
 {
 	if (IFC_GET(tirc, context, rx_hash_fn) > MLX5_RX_HASH_FN_TOEPLITZ ||
 	    IFC_GET(tirc, context, packet_merge_mask) || IFC_GET(tirc, context, tls_en) ||
 	    IFC_GET(tirc, context, tunneled_offload_en))
-		return cx_refuse(dev, CX_BAD_PARAM, "the TIR asks for a feature that is not offered");
+		return cx_refuse(fn, CX_BAD_PARAM, "the TIR asks for a feature that is not offered");
 	return CX_OK;
 }
 
@@ -107,14 +107,14 @@ static int cx_tir_init(void *object, struct cx_command *cmd)
 	struct cx_tir *tir = object;
 
 	memcpy(tir->context, IFC_AT(create_tir_in, cmd->in, ctx), sizeof(tir->context));
-	if (cx_tir_check(cmd->dev, tir->context))
+	if (cx_tir_check(cmd->fn, tir->context))
 		return CX_BAD_PARAM;
 	if (TIRC(tir, disp_type) == MLX5_TIRC_DISP_TYPE_DIRECT)
 		tir->target = cx_object_use(&tir->object, CX_RQ, TIRC(tir, inline_rqn));
 	else if (TIRC(tir, disp_type) == MLX5_TIRC_DISP_TYPE_INDIRECT)
 		tir->target = cx_object_use(&tir->object, CX_RQT, TIRC(tir, indirect_table));
 	else
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "no kind of TIR %u", TIRC(tir, disp_type));
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no kind of TIR %u", TIRC(tir, disp_type));
 	return tir->target ? cx_domain_use(&tir->object, TIRC(tir, transport_domain)) : CX_BAD_RES;
 }
 
@@ -125,14 +125,14 @@ int cx_cmd_create_tir(struct cx_command *cmd)
 
 int cx_cmd_modify_tir(struct cx_command *cmd)
 {
-	struct cx_tir *tir = cx_object_get(cmd->dev, CX_TIR, cx_command_id(cmd));
+	struct cx_tir *tir = cx_object_get(cmd->fn, CX_TIR, cx_command_id(cmd));
 	const u8 *from = IFC_AT(modify_tir_in, cmd->in, ctx);
 	size_t key_at = IFC_OFFSET(tirc, rx_hash_toeplitz_key);
 	size_t end = IFC_OFFSET(tirc, rx_hash_field_selector_inner) + IFC_SIZE(rx_hash_field_select);
 
 	if (!tir)
 		return CX_BAD_RES;
-	if (cx_tir_check(cmd->dev, from))
+	if (cx_tir_check(cmd->fn, from))
 		return CX_BAD_PARAM;
 	if (IFC_GET(modify_tir_in, cmd->in, bitmask.self_lb_en))
 		IFC_COPY(tirc, tir->context, from, self_lb_block);
@@ -146,7 +146,7 @@ int cx_cmd_modify_tir(struct cx_command *cmd)
 
 int cx_cmd_query_tir(struct cx_command *cmd)
 {
-	struct cx_tir *tir = cx_object_get(cmd->dev, CX_TIR, cx_command_id(cmd));
+	struct cx_tir *tir = cx_object_get(cmd->fn, CX_TIR, cx_command_id(cmd));
 
 	if (!tir)
 		return CX_BAD_RES;

@@ -8,40 +8,40 @@ enum { CX_LIST_UNICAST, CX_LIST_MULTICAST, CX_LIST_VLAN, CX_LIST_ENTRY = 8, CX_D
 #define TAKE(field)	IFC_COPY(nic_vport_context, port->context, from, field)
 
 /* A MAC address is the end of its 8 bytes. */
-static const u8 *cx_vport_mac(const struct cx_dev *dev)
+static const u8 *cx_vport_mac(const struct cx_function *fn)
 {
-	return IFC_AT(nic_vport_context, dev->ethernet.context, permanent_address) + 2;
+	return IFC_AT(nic_vport_context, fn->ethernet.context, permanent_address) + 2;
 }
 
-void cx_vport_reset(struct cx_dev *dev)
+void cx_vport_reset(struct cx_function *fn)
 {
-	struct cx_ethernet *port = &dev->ethernet;
+	struct cx_ethernet *port = &fn->ethernet;
 
 	*port = (struct cx_ethernet){ .mtu = CX_DEFAULT_MTU };
 	/* Locally administered, so that it is no real card's. */
-	IFC_SET64(nic_vport_context, port->context, permanent_address, 0x0200c5000001ULL + dev->index);
-	IFC_SET64(nic_vport_context, port->context, system_image_guid, cx_port_guid(dev));
-	IFC_SET64(nic_vport_context, port->context, port_guid, cx_port_guid(dev));
-	IFC_SET64(nic_vport_context, port->context, node_guid, cx_port_guid(dev));
+	IFC_SET64(nic_vport_context, port->context, permanent_address, 0x0200c5000001ULL + fn->index);
+	IFC_SET64(nic_vport_context, port->context, system_image_guid, cx_port_guid(fn));
+	IFC_SET64(nic_vport_context, port->context, port_guid, cx_port_guid(fn));
+	IFC_SET64(nic_vport_context, port->context, node_guid, cx_port_guid(fn));
 	IFC_SET(nic_vport_context, port->context, mtu, CX_DEFAULT_MTU);
-	cx_cable_update(dev->fabric);
+	cx_cable_update(fn->fabric);
 }
 
-bool cx_vport_has_address(const struct cx_dev *dev, const u8 *mac)
+bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac)
 {
-	const struct cx_ethernet *port = &dev->ethernet;
+	const struct cx_ethernet *port = &fn->ethernet;
 
 	for (u32 i = 0; i < port->addresses; i++)
 		if (!memcmp(port->address[i] + 2, mac, ETH_ALEN))
 			return true;
-	return !port->addresses && !memcmp(cx_vport_mac(dev), mac, ETH_ALEN);
+	return !port->addresses && !memcmp(cx_vport_mac(fn), mac, ETH_ALEN);
 }
 
 /* All these commands name their vport in the same way. */
 static int cx_vport_check(const struct cx_command *cmd)
 {
 	if (IFC_GET(query_nic_vport_context_in, cmd->in, other_vport))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "there is no other port");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "there is no other port");
 	return CX_OK;
 }
 
@@ -49,10 +49,10 @@ int cx_cmd_query_nic_vport(struct cx_command *cmd)
 {
 	u8 *context = IFC_AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
 	size_t room = (cmd->outlen - IFC_SIZE(query_nic_vport_context_out)) / CX_LIST_ENTRY;
-	const struct cx_ethernet *port = &cmd->dev->ethernet;
+	const struct cx_ethernet *port = &cmd->fn->ethernet;
 
 	memcpy(context, port->context, sizeof(port->context));
-	IFC_SET(nic_vport_context, context, qkey_violation_counter, cmd->dev->qkey_violations);
+	IFC_SET(nic_vport_context, context, qkey_violation_counter, cmd->fn->qkey_violations);
 	if (IFC_GET(query_nic_vport_context_in, cmd->in, allowed_list_type) == CX_LIST_UNICAST) {
 		IFC_SET(nic_vport_context, context, allowed_list_size, port->addresses);
 		memcpy(context + sizeof(port->context), port->address,
@@ -66,15 +66,15 @@ static int cx_vport_take_list(struct cx_command *cmd, const u8 *from)
 {
 	u32 type = IFC_GET(nic_vport_context, from, allowed_list_type);
 	size_t count = IFC_GET(nic_vport_context, from, allowed_list_size);
-	struct cx_ethernet *port = &cmd->dev->ethernet;
+	struct cx_ethernet *port = &cmd->fn->ethernet;
 
 	if (type > CX_LIST_VLAN || count > BIT(type == CX_LIST_VLAN ? CX_LOG_MAX_VLANS : CX_LOG_MAX_MACS))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "address list of type %u with %zu entries", type,
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "address list of type %u with %zu entries", type,
 				 count);
 	if (type == CX_LIST_VLAN)
 		return CX_OK;
 	if (cmd->inlen < IFC_SIZE(modify_nic_vport_context_in) + count * CX_LIST_ENTRY)
-		return cx_refuse(cmd->dev, CX_BAD_INPUT_LEN, "the address list is cut off");
+		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the address list is cut off");
 	if (type == CX_LIST_UNICAST) {
 		memcpy(port->address, from + sizeof(port->context), count * CX_LIST_ENTRY);
 		port->addresses = (u32)count;
@@ -87,13 +87,13 @@ int cx_cmd_modify_nic_vport(struct cx_command *cmd)
 	const u8 *from = IFC_AT(modify_nic_vport_context_in, cmd->in, nic_vport_context);
 	u32 selected = cx_be32(IFC_AT(modify_nic_vport_context_in, cmd->in, field_select));
 	u32 offered = SELECTED(mtu) + SELECTED(promisc) + SELECTED(addresses_list) + SELECTED(roce_en);
-	struct cx_ethernet *port = &cmd->dev->ethernet;
+	struct cx_ethernet *port = &cmd->fn->ethernet;
 	int status = cx_vport_check(cmd);
 
 	if (!status && (u32)__builtin_popcount(selected) != offered)
-		status = cx_refuse(cmd->dev, CX_BAD_PARAM, "vport fields %#x cannot be changed", selected);
+		status = cx_refuse(cmd->fn, CX_BAD_PARAM, "vport fields %#x cannot be changed", selected);
 	if (!status && SELECTED(mtu) && IFC_GET(nic_vport_context, from, mtu) > CX_MAX_FRAME)
-		status = cx_refuse(cmd->dev, CX_BAD_PARAM, "the MTU may be at most %d", CX_MAX_FRAME);
+		status = cx_refuse(cmd->fn, CX_BAD_PARAM, "the MTU may be at most %d", CX_MAX_FRAME);
 	if (!status && SELECTED(addresses_list))
 		status = cx_vport_take_list(cmd, from);
 	if (status)
@@ -114,20 +114,20 @@ int cx_cmd_modify_nic_vport(struct cx_command *cmd)
 int cx_cmd_query_vport_state(struct cx_command *cmd)
 {
 	IFC_SET(query_vport_state_out, cmd->out, admin_state, 1);
-	IFC_SET(query_vport_state_out, cmd->out, state, !cmd->dev->fabric->link_down);
+	IFC_SET(query_vport_state_out, cmd->out, state, !cmd->fn->fabric->link_down);
 	return cx_vport_check(cmd);
 }
 
 int cx_cmd_query_vnic_env(struct cx_command *cmd)
 {
 	IFC_SET64(query_vnic_env_out, cmd->out, vport_env.nic_receive_steering_discard,
-		  cmd->dev->ethernet.unsteered);
+		  cmd->fn->ethernet.unsteered);
 	return cx_vport_check(cmd);
 }
 
 #define COUNTER(field)	IFC_OFFSET(query_vport_counter_out, field)
 
-void cx_vport_counters_put(const struct cx_dev *dev, u8 *out)
+void cx_vport_counters_put(const struct cx_function *fn, u8 *out)
 {
 	static const size_t at[2][CX_CASTS] = {
 		{ COUNTER(received_eth_unicast), COUNTER(received_eth_multicast),
@@ -138,7 +138,7 @@ void cx_vport_counters_put(const struct cx_dev *dev, u8 *out)
 
 	for (int sent = 0; sent < 2; sent++)
 		for (int cast = 0; cast < CX_CASTS; cast++)
-			cx_traffic_put(out + at[sent][cast], &dev->ethernet.frames[sent][cast]);
-	cx_traffic_put(out + COUNTER(received_errors), &dev->ethernet.too_long[false]);
-	cx_traffic_put(out + COUNTER(transmit_errors), &dev->ethernet.too_long[true]);
+			cx_traffic_put(out + at[sent][cast], &fn->ethernet.frames[sent][cast]);
+	cx_traffic_put(out + COUNTER(received_errors), &fn->ethernet.too_long[false]);
+	cx_traffic_put(out + COUNTER(transmit_errors), &fn->ethernet.too_long[true]);
 }

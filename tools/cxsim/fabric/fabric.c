@@ -5,18 +5,18 @@
 #include "cxsim.h"
 
 /* What a PCI reset does. Faults and the guest's memory map outlive it. */
-void cx_dev_reset(struct cx_dev *dev)
+void cx_function_reset(struct cx_function *fn)
 {
-	cx_objects_free(dev, false);
-	cx_sa_forget(dev);
-	cx_config_reset(dev);
-	cx_vport_reset(dev);
-	dev->state = CX_DISABLED;
-	dev->cmdq = 0;
-	memset(dev->delayed_until, 0, sizeof(dev->delayed_until));
-	memset(dev->gone_cq, 0, sizeof(dev->gone_cq));
-	memset(dev->description, 0, sizeof(dev->description));
-	snprintf((char *)dev->description, sizeof(dev->description), "cxsim port %u", dev->index);
+	cx_objects_free(fn, false);
+	cx_sa_forget(fn);
+	cx_config_reset(fn);
+	cx_vport_reset(fn);
+	fn->state = CX_DISABLED;
+	fn->cmdq = 0;
+	memset(fn->delayed_until, 0, sizeof(fn->delayed_until));
+	memset(fn->gone_cq, 0, sizeof(fn->gone_cq));
+	memset(fn->description, 0, sizeof(fn->description));
+	snprintf((char *)fn->description, sizeof(fn->description), "cxsim port %u", fn->index);
 }
 
 struct cx_fabric *cx_fabric_create(FILE *log)
@@ -28,9 +28,9 @@ struct cx_fabric *cx_fabric_create(FILE *log)
 	fabric->log = log;
 	fabric->now = 1;
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		fabric->dev[i].fabric = fabric;
-		fabric->dev[i].index = i;
-		cx_dev_reset(&fabric->dev[i]);
+		fabric->function[i].fabric = fabric;
+		fabric->function[i].index = i;
+		cx_function_reset(&fabric->function[i]);
 	}
 	return fabric;
 }
@@ -40,13 +40,13 @@ void cx_fabric_use_ethernet(struct cx_fabric *fabric)
 {
 	fabric->ethernet = true;
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		cx_dev_reset(&fabric->dev[i]);
+		cx_function_reset(&fabric->function[i]);
 }
 
 void cx_fabric_destroy(struct cx_fabric *fabric)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		cx_objects_free(&fabric->dev[i], false);
+		cx_objects_free(&fabric->function[i], false);
 	free(fabric);
 }
 
@@ -56,30 +56,30 @@ bool cx_fabric_tick(struct cx_fabric *fabric)
 	bool busy = false;
 
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		if (cx_is_bus_master(&fabric->dev[i])) {
-			busy |= cx_cmdq_tick(&fabric->dev[i]);
-			cx_qps_tick(&fabric->dev[i]);
+		if (cx_is_bus_master(&fabric->function[i])) {
+			busy |= cx_cmdq_tick(&fabric->function[i]);
+			cx_qps_tick(&fabric->function[i]);
 		}
 	}
 	/* One port's work can leave some for the other. */
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		busy |= fabric->dev[i].waiting && cx_is_bus_master(&fabric->dev[i]);
+		busy |= fabric->function[i].waiting && cx_is_bus_master(&fabric->function[i]);
 	return busy;
 }
 
-bool cx_is_running(const struct cx_dev *dev)
+bool cx_is_running(const struct cx_function *fn)
 {
-	return dev->state == CX_RUNNING && cx_is_bus_master(dev);
+	return fn->state == CX_RUNNING && cx_is_bus_master(fn);
 }
 
 /* The port with that LID, if it can receive. */
-struct cx_dev *cx_fabric_find(struct cx_fabric *fabric, u32 lid)
+struct cx_function *cx_fabric_find(struct cx_fabric *fabric, u32 lid)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_dev *dev = &fabric->dev[i];
+		struct cx_function *fn = &fabric->function[i];
 
-		if (cx_port_lid(dev) == lid && cx_is_running(dev))
-			return dev;
+		if (cx_port_lid(fn) == lid && cx_is_running(fn))
+			return fn;
 	}
 	return NULL;
 }

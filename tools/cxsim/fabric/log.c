@@ -4,46 +4,46 @@
 
 #include "cxsim.h"
 
-static void cx_log_line(struct cx_dev *dev, const char *kind, const char *format, va_list args)
+static void cx_log_line(struct cx_function *fn, const char *kind, const char *format, va_list args)
 {
-	FILE *log = dev->fabric->log;
+	FILE *log = fn->fabric->log;
 
 	if (!log)
 		return;
-	fprintf(log, "cxsim: port %u: %s: ", dev->index, kind);
+	fprintf(log, "cxsim: port %u: %s: ", fn->index, kind);
 	vfprintf(log, format, args);
 	fputc('\n', log);
 	fflush(log);
 }
 
-void cx_log(struct cx_dev *dev, const char *kind, const char *format, ...)
+void cx_log(struct cx_function *fn, const char *kind, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	cx_log_line(dev, kind, format, args);
+	cx_log_line(fn, kind, format, args);
 	va_end(args);
 }
 
 /* Log bad input from the guest, and return @result for the caller to pass on. */
-int cx_refuse(struct cx_dev *dev, int result, const char *format, ...)
+int cx_refuse(struct cx_function *fn, int result, const char *format, ...)
 {
 	va_list args;
 
-	cx_count(dev, CX_N_REFUSED);
+	cx_count(fn, CX_N_REFUSED);
 	va_start(args, format);
-	cx_log_line(dev, "refused", format, args);
+	cx_log_line(fn, "refused", format, args);
 	va_end(args);
 	return result;
 }
 
-void cx_trace(struct cx_dev *dev, const char *format, ...)
+void cx_trace(struct cx_function *fn, const char *format, ...)
 {
 	va_list args;
 
-	if (!dev->fabric->trace)
+	if (!fn->fabric->trace)
 		return;
 	va_start(args, format);
-	cx_log_line(dev, "trace", format, args);
+	cx_log_line(fn, "trace", format, args);
 	va_end(args);
 }

@@ -23,9 +23,9 @@ bool cx_pcap_start(struct cx_fabric *fabric, FILE *file)
 }
 
 /* Each frame is flushed, so that the file can be read while the guest runs. */
-void cx_pcap_write(struct cx_dev *dev, const struct cx_frame *frame)
+void cx_pcap_write(struct cx_function *fn, const struct cx_frame *frame)
 {
-	struct cx_fabric *fabric = dev->fabric;
+	struct cx_fabric *fabric = fn->fabric;
 	u32 header[4] = { 0, 0, frame->length, frame->length };
 	struct timespec now;
 
@@ -38,6 +38,6 @@ void cx_pcap_write(struct cx_dev *dev, const struct cx_frame *frame)
 	    fwrite(frame->bytes, frame->length, 1, fabric->pcap) == 1 && !fflush(fabric->pcap))
 		return;
 	fabric->pcap_failed = true;
-	cx_log(dev, "error", "cannot write the pcap file: %s. It lacks the frames from here on.",
+	cx_log(fn, "error", "cannot write the pcap file: %s. It lacks the frames from here on.",
 	       strerror(errno));
 }

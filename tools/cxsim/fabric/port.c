@@ -13,14 +13,14 @@ enum {
 	CX_SETTABLE_CAPS	= 1 << 1 | 0xf << 16 | 1 << 20,
 };
 
-u16 cx_port_lid(const struct cx_dev *dev)
+u16 cx_port_lid(const struct cx_function *fn)
 {
-	return (u16)(CX_SM_LID + 1 + dev->index);
+	return (u16)(CX_SM_LID + 1 + fn->index);
 }
 
-u64 cx_port_guid(const struct cx_dev *dev)
+u64 cx_port_guid(const struct cx_function *fn)
 {
-	return CX_FIRST_GUID + dev->index;
+	return CX_FIRST_GUID + fn->index;
 }
 
 /* The default partition, and one more for IPoIB's child interfaces. */
@@ -36,16 +36,16 @@ bool cx_pkeys_match(u16 a, u16 b)
 	return (a & 0x7fff) && (a & 0x7fff) == (b & 0x7fff) && ((a | b) & 0x8000);
 }
 
-void cx_port_gid(const struct cx_dev *dev, u32 index, u8 *gid)
+void cx_port_gid(const struct cx_function *fn, u32 index, u8 *gid)
 {
 	cx_put64(gid, index ? 0 : CX_SUBNET_PREFIX);
-	cx_put64(gid + 8, index ? 0 : cx_port_guid(dev));
+	cx_put64(gid + 8, index ? 0 : cx_port_guid(fn));
 }
 
-void cx_port_account(struct cx_dev *dev, bool sent, bool multicast, u64 packets, u64 octets)
+void cx_port_account(struct cx_function *fn, bool sent, bool multicast, u64 packets, u64 octets)
 {
-	dev->traffic[sent][multicast].packets += packets;
-	dev->traffic[sent][multicast].octets += octets;
+	fn->traffic[sent][multicast].packets += packets;
+	fn->traffic[sent][multicast].octets += octets;
 }
 
 /* All the vport commands name their port in the same way. */
@@ -53,7 +53,7 @@ static int cx_vport_check(const struct cx_command *cmd)
 {
 	if (IFC_GET(query_hca_vport_context_in, cmd->in, other_vport) ||
 	    IFC_GET(query_hca_vport_context_in, cmd->in, port_num) > 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "there is no other port");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "there is no other port");
 	return CX_OK;
 }
 
@@ -62,21 +62,21 @@ static int cx_vport_check(const struct cx_command *cmd)
 int cx_cmd_query_vport_context(struct cx_command *cmd)
 {
 	u8 *context = IFC_AT(query_hca_vport_context_out, cmd->out, hca_vport_context);
-	struct cx_dev *dev = cmd->dev;
+	struct cx_function *fn = cmd->fn;
 
 	VPORT(port_physical_state, CX_PORT_LINK_UP);
 	VPORT(port_state, CX_PORT_ACTIVE);
 	VPORT(vport_state, CX_PORT_ACTIVE);
-	VPORT(cap_mask1, dev->port_caps);
+	VPORT(cap_mask1, fn->port_caps);
 	VPORT(cap_mask1_field_select, CX_SETTABLE_CAPS);
-	VPORT(lid, cx_port_lid(dev));
+	VPORT(lid, cx_port_lid(fn));
 	VPORT(sm_lid, CX_SM_LID);
 	VPORT(subnet_timeout, 18);
-	VPORT(qkey_violation_counter, dev->qkey_violations);
-	VPORT(pkey_violation_counter, dev->pkey_violations);
-	IFC_SET64(hca_vport_context, context, system_image_guid, cx_port_guid(dev));
-	IFC_SET64(hca_vport_context, context, port_guid, cx_port_guid(dev));
-	IFC_SET64(hca_vport_context, context, node_guid, cx_port_guid(dev));
+	VPORT(qkey_violation_counter, fn->qkey_violations);
+	VPORT(pkey_violation_counter, fn->pkey_violations);
+	IFC_SET64(hca_vport_context, context, system_image_guid, cx_port_guid(fn));
+	IFC_SET64(hca_vport_context, context, port_guid, cx_port_guid(fn));
+	IFC_SET64(hca_vport_context, context, node_guid, cx_port_guid(fn));
 	return cx_vport_check(cmd);
 }
 
@@ -84,13 +84,13 @@ int cx_cmd_modify_vport_context(struct cx_command *cmd)
 {
 	const u8 *context = IFC_AT(modify_hca_vport_context_in, cmd->in, hca_vport_context);
 	u32 mask = IFC_GET(hca_vport_context, context, cap_mask1_field_select);
-	struct cx_dev *dev = cmd->dev;
+	struct cx_function *fn = cmd->fn;
 
 	if (cx_vport_check(cmd))
 		return CX_BAD_PARAM;
 	if (IFC_GET(hca_vport_context, context, field_select) || (mask & ~(u32)CX_SETTABLE_CAPS))
-		return cx_refuse(dev, CX_BAD_PARAM, "only the port's service bits can be set");
-	dev->port_caps = (dev->port_caps & ~mask) |
+		return cx_refuse(fn, CX_BAD_PARAM, "only the port's service bits can be set");
+	fn->port_caps = (fn->port_caps & ~mask) |
 			 (IFC_GET(hca_vport_context, context, cap_mask1) & mask);
 	return CX_OK;
 }
@@ -104,9 +104,9 @@ static int cx_table_range(const struct cx_command *cmd, u32 *first, u32 *count, 
 	else if (*first < *count)
 		*count = 1;
 	else
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "index %u is past the table", *first);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "index %u is past the table", *first);
 	if (cmd->outlen < header + *count * entry)
-		return cx_refuse(cmd->dev, CX_BAD_OUTPUT_LEN, "no room for %u entries", *count);
+		return cx_refuse(cmd->fn, CX_BAD_OUTPUT_LEN, "no room for %u entries", *count);
 	return cx_vport_check(cmd);
 }
 
@@ -120,7 +120,7 @@ int cx_cmd_query_vport_gid(struct cx_command *cmd)
 		return status;
 	IFC_SET(query_hca_vport_gid_out, cmd->out, gids_num, count);
 	for (size_t i = 0; i < count; i++)
-		cx_port_gid(cmd->dev, first + (u32)i, cmd->out + header + i * CX_GID_SIZE);
+		cx_port_gid(cmd->fn, first + (u32)i, cmd->out + header + i * CX_GID_SIZE);
 	return CX_OK;
 }
 
@@ -146,7 +146,7 @@ int cx_cmd_query_vport_counter(struct cx_command *cmd)
 
 	for (int sent = 0; sent < 2; sent++)
 		for (int multicast = 0; multicast < 2; multicast++)
-			cx_traffic_put(cmd->out + at[sent][multicast], &cmd->dev->traffic[sent][multicast]);
-	cx_vport_counters_put(cmd->dev, cmd->out);
+			cx_traffic_put(cmd->out + at[sent][multicast], &cmd->fn->traffic[sent][multicast]);
+	cx_vport_counters_put(cmd->fn, cmd->out);
 	return cx_vport_check(cmd);
 }

@@ -61,23 +61,23 @@ static bool cx_partition_exists(u16 pkey)
 }
 
 /* The port that a record names by GID or else by LID. Either may be NULL. */
-static struct cx_dev *cx_sa_port(struct cx_fabric *fabric, const u8 *gid, const u8 *lid)
+static struct cx_function *cx_sa_port(struct cx_fabric *fabric, const u8 *gid, const u8 *lid)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_dev *dev = &fabric->dev[i];
+		struct cx_function *fn = &fabric->function[i];
 		u8 own[CX_GID_SIZE];
 
-		cx_port_gid(dev, 0, own);
-		if (gid ? !memcmp(gid, own, sizeof(own)) : lid && cx_be16(lid) == cx_port_lid(dev))
-			return cx_fabric_find(fabric, cx_port_lid(dev));
+		cx_port_gid(fn, 0, own);
+		if (gid ? !memcmp(gid, own, sizeof(own)) : lid && cx_be16(lid) == cx_port_lid(fn))
+			return cx_fabric_find(fabric, cx_port_lid(fn));
 	}
 	return NULL;
 }
 
-static u16 cx_sa_path(struct cx_dev *from, u64 mask, u8 *path)
+static u16 cx_sa_path(struct cx_function *from, u64 mask, u8 *path)
 {
 	u16 pkey = mask & CX_PATH_HAS_PKEY ? cx_be16(path + CX_PATH_PKEY) : cx_port_pkey(0);
-	struct cx_dev *source = from, *target;
+	struct cx_function *source = from, *target;
 
 	target = cx_sa_port(from->fabric, mask & CX_PATH_HAS_DGID ? path + CX_PATH_DGID : NULL,
 			    mask & CX_PATH_HAS_DLID ? path + CX_PATH_DLID : NULL);
@@ -158,7 +158,7 @@ static u16 cx_group_create(struct cx_fabric *fabric, u64 mask, u8 *member, struc
 	return 0;
 }
 
-static u16 cx_sa_member(struct cx_dev *from, u8 method, u64 mask, u8 *member)
+static u16 cx_sa_member(struct cx_function *from, u8 method, u64 mask, u8 *member)
 {
 	static const u64 needed = CX_MEMBER_HAS_MGID | CX_MEMBER_HAS_PORT_GID | CX_MEMBER_HAS_STATE;
 	struct cx_group *group = cx_group_find(from->fabric, member);
@@ -192,13 +192,13 @@ static u16 cx_sa_member(struct cx_dev *from, u8 method, u64 mask, u8 *member)
 }
 
 /* A port that goes down leaves its groups. */
-void cx_sa_forget(struct cx_dev *dev)
+void cx_sa_forget(struct cx_function *fn)
 {
 	for (u32 i = 0; i < CX_MAX_GROUPS; i++)
-		dev->fabric->group[i].joined[dev->index] = 0;
+		fn->fabric->group[i].joined[fn->index] = 0;
 }
 
-static u16 cx_sa_answer(struct cx_dev *from, u8 *mad)
+static u16 cx_sa_answer(struct cx_function *from, u8 *mad)
 {
 	u16 attribute = cx_be16(mad + CX_MAD_ATTRIBUTE);
 	u64 mask = cx_be64(mad + CX_SA_MASK);
@@ -224,7 +224,7 @@ static u16 cx_sa_answer(struct cx_dev *from, u8 *mad)
 			      mad[CX_MAD_CLASS], method, attribute);
 }
 
-void cx_sa_receive(struct cx_dev *from, const struct cx_datagram *request)
+void cx_sa_receive(struct cx_function *from, const struct cx_datagram *request)
 {
 	u8 mad[CX_MAD_SIZE];
 	struct cx_datagram reply = {

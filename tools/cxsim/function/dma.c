@@ -6,35 +6,35 @@
  * Our address for a range of guest memory, or NULL. It is good until the
  * current register write or tick is done.
  */
-u8 *cx_dma(struct cx_dev *dev, u64 address, u64 size, bool write)
+u8 *cx_dma(struct cx_function *fn, u64 address, u64 size, bool write)
 {
-	if (!cx_is_bus_master(dev)) {
-		cx_refuse(dev, 0, "DMA to %#llx while bus mastering is off", address);
+	if (!cx_is_bus_master(fn)) {
+		cx_refuse(fn, 0, "DMA to %#llx while bus mastering is off", address);
 		return NULL;
 	}
-	for (u32 i = 0; i < dev->regions; i++) {
-		const struct cx_region *region = &dev->region[i];
+	for (u32 i = 0; i < fn->regions; i++) {
+		const struct cx_region *region = &fn->region[i];
 		u64 offset = address - region->address;
 
 		if (offset < region->size && size <= region->size - offset &&
 		    (region->writable || !write))
 			return region->bytes + offset;
 	}
-	cx_refuse(dev, 0, "DMA of %llu bytes at %#llx is outside the guest's memory", size, address);
+	cx_refuse(fn, 0, "DMA of %llu bytes at %#llx is outside the guest's memory", size, address);
 	return NULL;
 }
 
-int cx_record_check(struct cx_dev *dev, u64 address)
+int cx_record_check(struct cx_function *fn, u64 address)
 {
-	if (!address || address % 4 || !cx_dma(dev, address, 8, false))
-		return cx_refuse(dev, CX_BAD_PARAM, "bad doorbell record address %#llx", address);
+	if (!address || address % 4 || !cx_dma(fn, address, 8, false))
+		return cx_refuse(fn, CX_BAD_PARAM, "bad doorbell record address %#llx", address);
 	return CX_OK;
 }
 
 /* Read a counter of a doorbell record, before the descriptors that it counts. */
-bool cx_dma_record(struct cx_dev *dev, u64 address, u32 *value)
+bool cx_dma_record(struct cx_function *fn, u64 address, u32 *value)
 {
-	void *word = cx_dma(dev, address, 4, false);
+	void *word = cx_dma(fn, address, 4, false);
 
 	if (word)
 		*value = be32toh(__atomic_load_n((u32 *)word, __ATOMIC_ACQUIRE));
@@ -46,24 +46,24 @@ int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const stru
 		   size_t pas_at, u32 log_page_size, u32 page_offset, u64 size)
 {
 	u32 shift = log_page_size + CX_PAGE_SHIFT;
-	struct cx_dev *dev = owner->dev;
+	struct cx_function *fn = owner->fn;
 	const u8 *pas = cmd->in + pas_at;
 	u64 offset, count, *pages;
 
 	if (log_page_size > 31)
-		return cx_refuse(dev, CX_BAD_PARAM, "pages of 2^%u bytes", shift);
+		return cx_refuse(fn, CX_BAD_PARAM, "pages of 2^%u bytes", shift);
 	/* The offset counts 64ths of a page. */
 	offset = (u64)page_offset << (shift - 6);
 	count = size ? (offset + size + BIT_ULL(shift) - 1) >> shift : 0;
 	if (count > (cmd->inlen - pas_at) / 8)
-		return cx_refuse(dev, CX_BAD_INPUT_LEN, "a queue of %llu bytes needs %llu pages",
+		return cx_refuse(fn, CX_BAD_INPUT_LEN, "a queue of %llu bytes needs %llu pages",
 				 size, count);
 
 	for (u64 i = 0; i < count; i++) {
 		u64 page = cx_be64(pas + 8 * i);
 
-		if (page % CX_PAGE_SIZE || !cx_dma(dev, page + (i ? 0 : offset), 1, true))
-			return cx_refuse(dev, CX_BAD_PARAM, "bad queue page %#llx", page);
+		if (page % CX_PAGE_SIZE || !cx_dma(fn, page + (i ? 0 : offset), 1, true))
+			return cx_refuse(fn, CX_BAD_PARAM, "bad queue page %#llx", page);
 	}
 	if (!cx_object_resize_extra(owner, count * sizeof(*pages)))
 		return CX_NO_RES;
@@ -83,19 +83,19 @@ u64 cx_buffer_address(const struct cx_buffer *buffer, u64 offset)
 }
 
 /* A piece of a queue that does not cross a multiple of 64 bytes. */
-u8 *cx_buffer_at(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u32 size)
+u8 *cx_buffer_at(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u32 size)
 {
 	if (offset >= buffer->size || size > buffer->size - offset)
 		return NULL;
-	return cx_dma(dev, cx_buffer_address(buffer, offset), size, true);
+	return cx_dma(fn, cx_buffer_address(buffer, offset), size, true);
 }
 
-bool cx_buffer_read(struct cx_dev *dev, const struct cx_buffer *buffer, u64 offset, u8 *to,
+bool cx_buffer_read(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u8 *to,
 		    u32 size)
 {
 	while (size) {
 		u32 step = (u32)cx_min(size, CX_WQE_BLOCK - offset % CX_WQE_BLOCK);
-		const u8 *from = cx_buffer_at(dev, buffer, offset, step);
+		const u8 *from = cx_buffer_at(fn, buffer, offset, step);
 
 		if (!from)
 			return false;

@@ -42,80 +42,80 @@ const char *cx_type_name(enum cx_type type)
 	return cx_types[type].name;
 }
 
-static bool cx_memory_allows(struct cx_dev *dev, size_t more)
+static bool cx_memory_allows(struct cx_function *fn, size_t more)
 {
-	if (more > CX_MEMORY_QUOTA - dev->memory)
-		return cx_refuse(dev, false, "the port's %d MiB for objects are used up",
+	if (more > CX_MEMORY_QUOTA - fn->memory)
+		return cx_refuse(fn, false, "the port's %d MiB for objects are used up",
 				 CX_MEMORY_QUOTA >> 20);
 	return true;
 }
 
 /* Numbers go round, so that a stale one is refused rather than taken for new. */
-static bool cx_object_number(struct cx_dev *dev, enum cx_type type, u32 *id)
+static bool cx_object_number(struct cx_function *fn, enum cx_type type, u32 *id)
 {
 	u32 first = cx_types[type].first, range = cx_types[type].end - first;
 
-	if (type == CX_QP && dev->faults.next_qp_given) {
-		dev->faults.next_qp_given = false;
-		*id = dev->faults.next_qp;
-		return !dev->table[type][*id] || cx_refuse(dev, false, "QP %u is taken", *id);
+	if (type == CX_QP && fn->faults.next_qp_given) {
+		fn->faults.next_qp_given = false;
+		*id = fn->faults.next_qp;
+		return !fn->table[type][*id] || cx_refuse(fn, false, "QP %u is taken", *id);
 	}
 	for (u32 tries = 0; tries < range; tries++) {
-		*id = first + dev->next_id[type]++ % range;
-		if (!dev->table[type][*id % CX_MAX_OBJECTS])
+		*id = first + fn->next_id[type]++ % range;
+		if (!fn->table[type][*id % CX_MAX_OBJECTS])
 			return true;
 	}
-	return cx_refuse(dev, false, "no %s number is free", cx_type_name(type));
+	return cx_refuse(fn, false, "no %s number is free", cx_type_name(type));
 }
 
-void *cx_object_create(struct cx_dev *dev, enum cx_type type, size_t size)
+void *cx_object_create(struct cx_function *fn, enum cx_type type, size_t size)
 {
 	struct cx_object *object;
 	u32 id = 0;
 
-	if (!cx_object_number(dev, type, &id) || !cx_memory_allows(dev, size))
+	if (!cx_object_number(fn, type, &id) || !cx_memory_allows(fn, size))
 		return NULL;
 	object = calloc(1, size);
 	if (!object)
 		return NULL;
-	*object = (struct cx_object){ .dev = dev, .type = type, .id = id, .uid = dev->uid, .size = size };
-	dev->memory += size;
+	*object = (struct cx_object){ .fn = fn, .type = type, .id = id, .uid = fn->uid, .size = size };
+	fn->memory += size;
 	id %= CX_MAX_OBJECTS;
-	dev->table[type][id] = object;
-	if (id >= dev->end_id[type])
-		dev->end_id[type] = id + 1;
+	fn->table[type][id] = object;
+	if (id >= fn->end_id[type])
+		fn->end_id[type] = id + 1;
 	return object;
 }
 
-void *cx_object_find(struct cx_dev *dev, enum cx_type type, u32 id)
+void *cx_object_find(struct cx_function *fn, enum cx_type type, u32 id)
 {
-	struct cx_object *object = dev->table[type][id % CX_MAX_OBJECTS];
+	struct cx_object *object = fn->table[type][id % CX_MAX_OBJECTS];
 
 	return object && object->id == id ? object : NULL;
 }
 
 /* For a number that the guest had no business getting wrong. */
-void *cx_object_get(struct cx_dev *dev, enum cx_type type, u32 id)
+void *cx_object_get(struct cx_function *fn, enum cx_type type, u32 id)
 {
-	struct cx_object *object = cx_object_find(dev, type, id);
+	struct cx_object *object = cx_object_find(fn, type, id);
 
 	if (!object) {
-		cx_refuse(dev, 0, "there is no %s %u", cx_type_name(type), id);
+		cx_refuse(fn, 0, "there is no %s %u", cx_type_name(type), id);
 		return NULL;
 	}
 	/* Guess: a user context may name what the kernel made, but not what another did. */
-	if (dev->uid && object->uid && object->uid != dev->uid) {
-		cx_refuse(dev, 0, "%s %u is another user context's", cx_type_name(type), id);
+	if (fn->uid && object->uid && object->uid != fn->uid) {
+		cx_refuse(fn, 0, "%s %u is another user context's", cx_type_name(type), id);
 		return NULL;
 	}
 	return object;
 }
 
 /* Walk the objects of a type. Start with *id at 0. */
-void *cx_object_next(struct cx_dev *dev, enum cx_type type, u32 *id)
+void *cx_object_next(struct cx_function *fn, enum cx_type type, u32 *id)
 {
-	while (*id < dev->end_id[type]) {
-		void *object = dev->table[type][(*id)++];
+	while (*id < fn->end_id[type]) {
+		void *object = fn->table[type][(*id)++];
 
 		if (object)
 			return object;
@@ -131,7 +131,7 @@ static bool cx_uses_reserve(struct cx_object *user, u32 count)
 
 	if (count <= user->use_room)
 		return true;
-	if (!cx_memory_allows(user->dev, more))
+	if (!cx_memory_allows(user->fn, more))
 		return false;
 	uses = reallocarray(user->uses, count, sizeof(struct cx_object *));
 	if (!uses)
@@ -139,14 +139,14 @@ static bool cx_uses_reserve(struct cx_object *user, u32 count)
 	user->uses = uses;
 	user->use_room = count;
 	user->size += more;
-	user->dev->memory += more;
+	user->fn->memory += more;
 	return true;
 }
 
 /* Look up an object, and keep it from being destroyed while @user lives. */
 void *cx_object_use(struct cx_object *user, enum cx_type type, u32 id)
 {
-	struct cx_object *used = cx_object_get(user->dev, type, id);
+	struct cx_object *used = cx_object_get(user->fn, type, id);
 
 	if (!used || !cx_uses_reserve(user, user->use_count + 1))
 		return NULL;
@@ -188,14 +188,14 @@ bool cx_object_resize_extra(struct cx_object *object, size_t size)
 	size_t old = object->extra_size;
 	u8 *extra;
 
-	if (size > old && !cx_memory_allows(object->dev, size - old))
+	if (size > old && !cx_memory_allows(object->fn, size - old))
 		return false;
 	extra = realloc(object->extra, size ? size : 1);
 	if (!extra)
 		return false;
 	if (size > old)
 		memset(extra + old, 0, size - old);
-	object->dev->memory += size - old;
+	object->fn->memory += size - old;
 	object->extra = extra;
 	object->extra_size = size;
 	return true;
@@ -203,46 +203,46 @@ bool cx_object_resize_extra(struct cx_object *object, size_t size)
 
 void cx_object_free(struct cx_object *object)
 {
-	struct cx_dev *dev = object->dev;
+	struct cx_function *fn = object->fn;
 
 	if (object->type == CX_QP || object->type == CX_SQ || object->type == CX_RQ)
 		cx_qp_forget((struct cx_qp *)object);
 	/* Guess: the driver destroys the last table while it is still the root. */
 	for (int type = 0; type < CX_TABLE_TYPES; type++)
-		if ((const void *)dev->flow_root[type] == object)
-			dev->flow_root[type] = NULL;
+		if ((const void *)fn->flow_root[type] == object)
+			fn->flow_root[type] = NULL;
 	cx_object_use_only(object, NULL, 0);
-	dev->table[object->type][object->id % CX_MAX_OBJECTS] = NULL;
-	dev->memory -= object->size + object->extra_size;
+	fn->table[object->type][object->id % CX_MAX_OBJECTS] = NULL;
+	fn->memory -= object->size + object->extra_size;
 	free(object->uses);
 	free(object->extra);
 	free(object);
 }
 
 /* Free everything. With @report, each object is one that the driver leaked. */
-void cx_objects_free(struct cx_dev *dev, bool report)
+void cx_objects_free(struct cx_function *fn, bool report)
 {
 	struct cx_object *object;
 
 	for (int type = 0; type < CX_TYPES; type++)
-		for (u32 id = 0; (object = cx_object_next(dev, type, &id));)
+		for (u32 id = 0; (object = cx_object_next(fn, type, &id));)
 			cx_object_use_only(object, NULL, 0);
 	for (int type = CX_TYPES - 1; type >= 0; type--) {
-		for (u32 id = 0; (object = cx_object_next(dev, type, &id));) {
+		for (u32 id = 0; (object = cx_object_next(fn, type, &id));) {
 			if (report) {
-				cx_count(dev, CX_N_LEAKED);
-				cx_log(dev, "leak", "%s %u", cx_type_name(type), object->id);
+				cx_count(fn, CX_N_LEAKED);
+				cx_log(fn, "leak", "%s %u", cx_type_name(type), object->id);
 			}
 			cx_object_free(object);
 		}
-		dev->end_id[type] = 0;
+		fn->end_id[type] = 0;
 	}
 }
 
 int cx_cmd_create(struct cx_command *cmd, size_t size,
 		  int (*init)(void *object, struct cx_command *cmd))
 {
-	struct cx_object *object = cx_object_create(cmd->dev, cmd->type, size);
+	struct cx_object *object = cx_object_create(cmd->fn, cmd->type, size);
 	int status;
 
 	if (!object)
@@ -263,15 +263,15 @@ int cx_cmd_alloc(struct cx_command *cmd)
 							sizeof(struct cx_object), NULL);
 }
 
-int cx_object_destroy(struct cx_dev *dev, enum cx_type type, u32 id)
+int cx_object_destroy(struct cx_function *fn, enum cx_type type, u32 id)
 {
-	struct cx_object *object = cx_object_get(dev, type, id);
+	struct cx_object *object = cx_object_get(fn, type, id);
 
 	if (!object)
 		return CX_BAD_RES;
 	/* Guess: the status. The driver only shows that the firmware refuses. */
 	if (object->users)
-		return cx_refuse(dev, CX_BAD_RES_STATE, "%s %u still has %u users",
+		return cx_refuse(fn, CX_BAD_RES_STATE, "%s %u still has %u users",
 				 cx_type_name(type), id, object->users);
 	cx_object_free(object);
 	return CX_OK;
@@ -279,5 +279,5 @@ int cx_object_destroy(struct cx_dev *dev, enum cx_type type, u32 id)
 
 int cx_cmd_destroy(struct cx_command *cmd)
 {
-	return cx_object_destroy(cmd->dev, cmd->type, cx_command_id(cmd));
+	return cx_object_destroy(cmd->fn, cmd->type, cx_command_id(cmd));
 }

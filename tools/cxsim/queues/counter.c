@@ -11,7 +11,7 @@ void cx_traffic_put(u8 *to, const struct cx_traffic *traffic)
 int cx_cmd_alloc_counter(struct cx_command *cmd)
 {
 	if (cmd->type == CX_FLOW_COUNTER && cx_be32(cmd->in + 12))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "flow counters come one at a time");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "flow counters come one at a time");
 	return cx_cmd_create(cmd, sizeof(struct cx_tally), NULL);
 }
 
@@ -23,15 +23,15 @@ int cx_cmd_query_flow_counter(struct cx_command *cmd)
 	size_t header = IFC_SIZE(query_flow_counter_out), size = IFC_SIZE(traffic_counter);
 
 	if (count > BIT(CX_LOG_MAX_COUNTER_QUERY))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "query of %u flow counters", count);
-	if (!count && !cx_object_get(cmd->dev, CX_FLOW_COUNTER, first))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "query of %u flow counters", count);
+	if (!count && !cx_object_get(cmd->fn, CX_FLOW_COUNTER, first))
 		return CX_BAD_RES;
 	count += !count;
 	if (cmd->outlen < header + count * size)
-		return cx_refuse(cmd->dev, CX_BAD_OUTPUT_LEN, "no room for %u flow counters", count);
+		return cx_refuse(cmd->fn, CX_BAD_OUTPUT_LEN, "no room for %u flow counters", count);
 
 	for (u32 i = 0; i < count; i++) {
-		struct cx_tally *tally = cx_object_find(cmd->dev, CX_FLOW_COUNTER, first + i);
+		struct cx_tally *tally = cx_object_find(cmd->fn, CX_FLOW_COUNTER, first + i);
 
 		if (!tally)
 			continue;
@@ -45,7 +45,7 @@ int cx_cmd_query_flow_counter(struct cx_command *cmd)
 /* Only frames that found no receive are counted. */
 int cx_cmd_query_queue_counter(struct cx_command *cmd)
 {
-	struct cx_tally *tally = cx_object_get(cmd->dev, CX_QUEUE_COUNTER,
+	struct cx_tally *tally = cx_object_get(cmd->fn, CX_QUEUE_COUNTER,
 					       IFC_GET(query_q_counter_in, cmd->in, counter_set_id));
 
 	if (!tally)

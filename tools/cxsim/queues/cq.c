@@ -30,7 +30,7 @@ static int cx_cq_take_buffer(struct cx_cq *cq, const struct cx_command *cmd, con
 	};
 
 	if (log_size > CX_LOG_MAX_CQ_SIZE || IFC_GET(cqc, context, cqe_sz) > 1)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ of 2^%u entries of size code %u",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ of 2^%u entries of size code %u",
 				 log_size, IFC_GET(cqc, context, cqe_sz));
 	return cx_queue_init(&cq->object, &cq->buffer, cmd, &place);
 }
@@ -41,11 +41,11 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 
 	memcpy(cq->context, IFC_AT(create_cq_in, cmd->in, cq_context), sizeof(cq->context));
 	/* Guess: a card may compress but need not. DPDK allows it without asking. */
-	if ((CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->dev)) || (cq->context[3] & CX_CQC_LAYOUT) ||
+	if ((CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->fn)) || (cq->context[3] & CX_CQC_LAYOUT) ||
 	    CQC(cq, cc))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQs are not compressed or collapsed");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQs are not compressed or collapsed");
 	cq->eq = cx_object_use(&cq->object, CX_EQ, CQC(cq, c_eqn_or_apu_element));
-	if (!cq->eq || !cx_object_get(cmd->dev, CX_UAR, CQC(cq, uar_page)))
+	if (!cq->eq || !cx_object_get(cmd->fn, CX_UAR, CQC(cq, uar_page)))
 		return CX_BAD_RES;
 	cq->record = IFC_GET64(cqc, cq->context, dbr_addr);
 	return cx_record_take(&cq->object, &cq->record, CQC(cq, dbr_umem_valid),
@@ -60,7 +60,7 @@ int cx_cmd_create_cq(struct cx_command *cmd)
 
 int cx_cmd_query_cq(struct cx_command *cmd)
 {
-	struct cx_cq *cq = cx_object_get(cmd->dev, CX_CQ, cx_command_id(cmd));
+	struct cx_cq *cq = cx_object_get(cmd->fn, CX_CQ, cx_command_id(cmd));
 
 	if (!cq)
 		return CX_BAD_RES;
@@ -78,7 +78,7 @@ static u32 cx_cq_pending(struct cx_cq *cq)
 {
 	u32 consumed = cq->produced;
 
-	cx_dma_record(cq->object.dev, cq->record, &consumed);
+	cx_dma_record(cq->object.fn, cq->record, &consumed);
 	return (cq->produced - consumed) & (CQC(cq, log_cq_size) < 16 ? UINT16_MAX : CX_24_BITS);
 }
 
@@ -87,7 +87,7 @@ static u8 *cx_cq_next_slot(struct cx_cq *cq)
 {
 	u64 slot = cq->produced & (BIT(CQC(cq, log_cq_size)) - 1);
 
-	return cx_buffer_at(cq->object.dev, &cq->buffer,
+	return cx_buffer_at(cq->object.fn, &cq->buffer,
 			    (slot + 1) * cx_cq_stride(cq->context) - CX_ENTRY_SIZE, CX_ENTRY_SIZE);
 }
 
@@ -104,10 +104,10 @@ static int cx_cq_moderate(struct cx_cq *cq, const struct cx_command *cmd, const 
 {
 	u32 fields = cx_be32(IFC_AT(modify_cq_in, cmd->in, modify_field_select_resize_field_select));
 
-	if (!cx_is_ethernet(cmd->dev))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ moderation is not offered");
+	if (!cx_is_ethernet(cmd->fn))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ moderation is not offered");
 	if (fields & ~(u32)(CX_MODIFY_PERIOD | CX_MODIFY_COUNT | CX_MODIFY_PERIOD_MODE))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "CQ fields %#x cannot be changed", fields);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ fields %#x cannot be changed", fields);
 	if (fields & CX_MODIFY_PERIOD)
 		IFC_COPY(cqc, cq->context, context, cq_period);
 	if (fields & CX_MODIFY_COUNT)
@@ -120,7 +120,7 @@ static int cx_cq_moderate(struct cx_cq *cq, const struct cx_command *cmd, const 
 /* The old buffer ends with a marker, and the driver moves what lies before it. */
 int cx_cmd_modify_cq(struct cx_command *cmd)
 {
-	struct cx_cq *cq = cx_object_get(cmd->dev, CX_CQ, cx_command_id(cmd));
+	struct cx_cq *cq = cx_object_get(cmd->fn, CX_CQ, cx_command_id(cmd));
 	const u8 *context = IFC_AT(modify_cq_in, cmd->in, cq_context);
 	u8 entry[CX_ENTRY_SIZE] = {};
 	u32 pending;
@@ -134,7 +134,7 @@ int cx_cmd_modify_cq(struct cx_command *cmd)
 	pending = cx_cq_pending(cq);
 	if (pending >= BIT(IFC_GET(cqc, context, log_cq_size)) ||
 	    pending >= BIT(CQC(cq, log_cq_size)))
-		return cx_refuse(cmd->dev, CX_BAD_CQ_SIZE, "CQ %u holds too much to be resized",
+		return cx_refuse(cmd->fn, CX_BAD_CQ_SIZE, "CQ %u holds too much to be resized",
 				 cq->object.id);
 
 	marker = cx_cq_next_slot(cq);
@@ -160,11 +160,11 @@ static void cx_cq_fire(struct cx_cq *cq)
 
 int cx_cmd_destroy_cq(struct cx_command *cmd)
 {
-	struct cx_dev *dev = cmd->dev;
+	struct cx_function *fn = cmd->fn;
 	int status = cx_cmd_destroy(cmd);
 
-	if (!status && cx_is_ethernet(dev))
-		dev->gone_cq[dev->gone_cqs++ % CX_GONE_CQS] = cx_command_id(cmd);
+	if (!status && cx_is_ethernet(fn))
+		fn->gone_cq[fn->gone_cqs++ % CX_GONE_CQS] = cx_command_id(cmd);
 	return status;
 }
 
@@ -172,30 +172,30 @@ int cx_cmd_destroy_cq(struct cx_command *cmd)
  * Guess: arming a CQ that has just gone does nothing. mlx5e arms after it has told NAPI
  * that it is done, and 5.10 destroys a channel's CQs as soon as it hears that.
  */
-static bool cx_cq_just_gone(struct cx_dev *dev, u32 cqn)
+static bool cx_cq_just_gone(struct cx_function *fn, u32 cqn)
 {
-	if (!cqn || cx_object_find(dev, CX_CQ, cqn))
+	if (!cqn || cx_object_find(fn, CX_CQ, cqn))
 		return false;
 	for (u32 i = 0; i < CX_GONE_CQS; i++)
-		if (dev->gone_cq[i] == cqn)
+		if (fn->gone_cq[i] == cqn)
 			return true;
 	return false;
 }
 
 /* Entries that came after the driver's last poll fire at once. */
-void cx_cq_arm(struct cx_dev *dev, u32 uar, u32 word, u32 cqn)
+void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn)
 {
 	enum cx_arming arming = word & CX_ARM_SOLICITED_ONLY ? CX_ARMED_SOLICITED : CX_ARMED;
 	struct cx_cq *cq;
 	u32 unseen;
 
-	if (cx_cq_just_gone(dev, cqn))
+	if (cx_cq_just_gone(fn, cqn))
 		return;
-	cq = cx_object_get(dev, CX_CQ, cqn);
+	cq = cx_object_get(fn, CX_CQ, cqn);
 	if (!cq)
 		return;
 	if (uar != CQC(cq, uar_page)) {
-		cx_refuse(dev, 0, "CQ %u: doorbell on UAR %u, which is not its own", cqn, uar);
+		cx_refuse(fn, 0, "CQ %u: doorbell on UAR %u, which is not its own", cqn, uar);
 		return;
 	}
 	if (arming > cq->arming)
@@ -231,14 +231,14 @@ static void cx_completion_encode(const struct cx_completion *completion, u64 tim
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 {
 	bool urgent = completion->solicited || completion->result;
-	struct cx_dev *dev = cq->object.dev;
+	struct cx_function *fn = cq->object.fn;
 	u8 entry[CX_ENTRY_SIZE] = {};
 	u8 *to;
 
 	if (cq->overrun)
 		return;
 	if (!CQC(cq, oi) && cx_cq_pending(cq) >= BIT(CQC(cq, log_cq_size))) {
-		cx_refuse(dev, 0, "CQ %u overran", cq->object.id);
+		cx_refuse(fn, 0, "CQ %u overran", cq->object.id);
 		cq->overrun = true;
 		cx_event_post(&cq->object, CX_EVENT_CQ_ERROR);
 		return;
@@ -247,7 +247,7 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 	if (!to)
 		return;
 
-	cx_completion_encode(completion, cx_is_ethernet(dev) ? dev->fabric->now * CX_CLOCK_MHZ : 0, entry);
+	cx_completion_encode(completion, cx_is_ethernet(fn) ? fn->fabric->now * CX_CLOCK_MHZ : 0, entry);
 	cx_cq_publish(cq, to, entry, completion->kind, completion->solicited);
 	if (urgent)
 		cq->after_solicited = cq->produced;

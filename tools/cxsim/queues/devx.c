@@ -14,8 +14,8 @@ struct cx_umem {
 
 static int cx_uctx_init(void *object __attribute__((unused)), struct cx_command *cmd)
 {
-	if (cmd->dev->uid || (IFC_GET(create_uctx_in, cmd->in, uctx.cap) & ~(u32)MLX5_UCTX_CAP_RAW_TX))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "the user context asks for what is not offered");
+	if (cmd->fn->uid || (IFC_GET(create_uctx_in, cmd->in, uctx.cap) & ~(u32)MLX5_UCTX_CAP_RAW_TX))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the user context asks for what is not offered");
 	return CX_OK;
 }
 
@@ -33,9 +33,9 @@ static int cx_umem_init(void *object, struct cx_command *cmd)
 	struct cx_umem *umem = object;
 
 	if (count > (cmd->inlen - IFC_SIZE(create_umem_in)) / sizeof(*pages))
-		return cx_refuse(cmd->dev, CX_BAD_INPUT_LEN, "the umem's pages are cut off");
+		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the umem's pages are cut off");
 	if (!count || offset >= BIT_ULL(shift))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "umem of %llu pages, from byte %u", count, offset);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "umem of %llu pages, from byte %u", count, offset);
 	if (!cx_object_resize_extra(&umem->object, count * sizeof(*pages)))
 		return CX_NO_RES;
 
@@ -43,7 +43,7 @@ static int cx_umem_init(void *object, struct cx_command *cmd)
 	for (u64 i = 0; i < count; i++) {
 		pages[i] = cx_be64(IFC_AT(umem, context, mtt) + i * sizeof(*pages)) & ~(u64)CX_MTT_FLAGS;
 		if (pages[i] % CX_PAGE_SIZE)
-			return cx_refuse(cmd->dev, CX_BAD_PARAM, "bad umem page %#llx", pages[i]);
+			return cx_refuse(cmd->fn, CX_BAD_PARAM, "bad umem page %#llx", pages[i]);
 	}
 	umem->buffer = (struct cx_buffer){ pages, shift, offset, (count << shift) - offset };
 	return CX_OK;
@@ -64,7 +64,7 @@ static int cx_umem_slice(struct cx_object *owner, u32 id, u64 offset, u64 size, 
 		return CX_BAD_RES;
 	if (offset > umem->buffer.size || size > umem->buffer.size - offset ||
 	    (umem->buffer.offset + offset) % alignment)
-		return cx_refuse(owner->dev, CX_BAD_PARAM,
+		return cx_refuse(owner->fn, CX_BAD_PARAM,
 				 "%llu bytes at %#llx are outside umem %u, or not aligned", size, offset, id);
 	*slice = umem->buffer;
 	slice->offset += offset;
@@ -94,5 +94,5 @@ int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem)
 			return status;
 		*record = cx_buffer_address(&slice, 0);
 	}
-	return cx_record_check(owner->dev, *record);
+	return cx_record_check(owner->fn, *record);
 }

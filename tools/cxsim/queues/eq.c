@@ -12,7 +12,7 @@ static int cx_eq_init(void *object, struct cx_command *cmd)
 	eq->uar = IFC_GET(eqc, context, uar_page);
 	eq->events = IFC_GET64(create_eq_in, cmd->in, event_bitmask);
 	if (eq->log_size > CX_LOG_MAX_CQ_SIZE || eq->vector >= CX_VECTORS)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "EQ of 2^%u entries on vector %u",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "EQ of 2^%u entries on vector %u",
 				 eq->log_size, eq->vector);
 	if (!cx_object_use(&eq->object, CX_UAR, eq->uar))
 		return CX_BAD_RES;
@@ -28,7 +28,7 @@ int cx_cmd_create_eq(struct cx_command *cmd)
 
 int cx_cmd_query_eq(struct cx_command *cmd)
 {
-	struct cx_eq *eq = cx_object_get(cmd->dev, CX_EQ, cx_command_id(cmd));
+	struct cx_eq *eq = cx_object_get(cmd->fn, CX_EQ, cx_command_id(cmd));
 	u8 *context = IFC_AT(query_eq_out, cmd->out, eq_context_entry);
 
 	if (!eq)
@@ -49,22 +49,22 @@ static u32 cx_eq_pending(const struct cx_eq *eq)
 
 static void cx_eq_fire(struct cx_eq *eq)
 {
-	struct cx_dev *dev = eq->object.dev;
+	struct cx_function *fn = eq->object.fn;
 
-	if (eq->armed && cx_eq_pending(eq) && dev->interrupt) {
+	if (eq->armed && cx_eq_pending(eq) && fn->interrupt) {
 		eq->armed = false;
-		dev->interrupt(dev, eq->vector);
+		fn->interrupt(fn, eq->vector);
 	}
 }
 
-void cx_eq_ring(struct cx_dev *dev, u32 uar, u32 value, bool arm)
+void cx_eq_ring(struct cx_function *fn, u32 uar, u32 value, bool arm)
 {
-	struct cx_eq *eq = cx_object_get(dev, CX_EQ, value >> 24);
+	struct cx_eq *eq = cx_object_get(fn, CX_EQ, value >> 24);
 
 	if (!eq)
 		return;
 	if (eq->uar != uar || ((eq->produced - value) & CX_24_BITS) > BIT(eq->log_size)) {
-		cx_refuse(dev, 0, "EQ %u: doorbell on UAR %u for entry %u", eq->object.id, uar,
+		cx_refuse(fn, 0, "EQ %u: doorbell on UAR %u for entry %u", eq->object.id, uar,
 			  value & CX_24_BITS);
 		return;
 	}
@@ -76,15 +76,15 @@ void cx_eq_ring(struct cx_dev *dev, u32 uar, u32 value, bool arm)
 void cx_eq_post(struct cx_eq *eq, u8 *entry)
 {
 	u64 slot = eq->produced & (BIT(eq->log_size) - 1);
-	struct cx_dev *dev = eq->object.dev;
+	struct cx_function *fn = eq->object.fn;
 	u8 *to;
 
 	if (cx_eq_pending(eq) >= BIT(eq->log_size)) {
-		cx_refuse(dev, 0, "EQ %u is full; event %#x is lost", eq->object.id,
+		cx_refuse(fn, 0, "EQ %u is full; event %#x is lost", eq->object.id,
 			  entry[CX_EQE_TYPE]);
 		return;
 	}
-	to = cx_buffer_at(dev, &eq->buffer, slot * CX_ENTRY_SIZE, CX_ENTRY_SIZE);
+	to = cx_buffer_at(fn, &eq->buffer, slot * CX_ENTRY_SIZE, CX_ENTRY_SIZE);
 	if (!to)
 		return;
 	entry[CX_ENTRY_SIZE - 1] = eq->produced++ >> eq->log_size & 1;
@@ -92,11 +92,11 @@ void cx_eq_post(struct cx_eq *eq, u8 *entry)
 	cx_eq_fire(eq);
 }
 
-struct cx_eq *cx_eq_for(struct cx_dev *dev, enum cx_event event)
+struct cx_eq *cx_eq_for(struct cx_function *fn, enum cx_event event)
 {
 	struct cx_eq *eq;
 
-	for (u32 id = 0; (eq = cx_object_next(dev, CX_EQ, &id));)
+	for (u32 id = 0; (eq = cx_object_next(fn, CX_EQ, &id));)
 		if (eq->events & BIT_ULL(event))
 			return eq;
 	return NULL;
@@ -106,9 +106,9 @@ struct cx_eq *cx_eq_for(struct cx_dev *dev, enum cx_event event)
 void cx_event_post(struct cx_object *about, enum cx_event event)
 {
 	u8 entry[CX_ENTRY_SIZE] = { [CX_EQE_TYPE] = (u8)event };
-	struct cx_eq *eq = cx_eq_for(about->dev, event);
+	struct cx_eq *eq = cx_eq_for(about->fn, event);
 
-	cx_trace(about->dev, "event %#x %s=%u", event, cx_type_name(about->type), about->id);
+	cx_trace(about->fn, "event %#x %s=%u", event, cx_type_name(about->type), about->id);
 	if (event == CX_EVENT_CQ_ERROR) {
 		cx_put32(entry + CX_EQE_DATA, about->id);
 		entry[CX_EQE_SYNDROME] = 1;

@@ -13,14 +13,14 @@ static bool cx_mkey_is_physical(const struct cx_mkey *mkey)
 }
 
 /* What is wrong with a key's context, or NULL. */
-const char *cx_mkey_flaw(const struct cx_dev *dev, const u8 *context)
+const char *cx_mkey_flaw(const struct cx_function *fn, const u8 *context)
 {
 	u64 start = IFC_GET64(mkc, context, start_addr), length = IFC_GET64(mkc, context, len);
 	u32 mode = IFC_GET(mkc, context, access_mode_1_0);
 	u32 shift = IFC_GET(mkc, context, log_page_size);
 
 	if (IFC_GET(mkc, context, access_mode_4_2) || IFC_GET(mkc, context, bsf_en) ||
-	    mode > (cx_is_ethernet(dev) ? MLX5_MKC_ACCESS_MODE_KLMS : MLX5_MKC_ACCESS_MODE_MTT))
+	    mode > (cx_is_ethernet(fn) ? MLX5_MKC_ACCESS_MODE_KLMS : MLX5_MKC_ACCESS_MODE_MTT))
 		return "that kind of key is not offered";
 	if (IFC_GET(mkc, context, free))
 		return NULL;
@@ -67,12 +67,12 @@ static int cx_mkey_init(void *object, struct cx_command *cmd)
 	if (!cx_object_use(&mkey->object, CX_PD, MKC(mkey, pd)))
 		return CX_BAD_RES;
 	if (size > cmd->inlen - entries_at)
-		return cx_refuse(cmd->dev, CX_BAD_INPUT_LEN, "the key's translations are cut off");
-	flaw = cx_mkey_flaw(cmd->dev, mkey->context);
+		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the key's translations are cut off");
+	flaw = cx_mkey_flaw(cmd->fn, mkey->context);
 	if (!flaw)
 		flaw = cx_mkey_store(mkey, 0, cmd->in + entries_at, size);
 	if (flaw)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "cannot create the key: %s", flaw);
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "cannot create the key: %s", flaw);
 	return CX_OK;
 }
 
@@ -83,7 +83,7 @@ int cx_cmd_create_mkey(struct cx_command *cmd)
 
 int cx_cmd_query_mkey(struct cx_command *cmd)
 {
-	struct cx_mkey *mkey = cx_object_get(cmd->dev, CX_MKEY, cx_command_id(cmd));
+	struct cx_mkey *mkey = cx_object_get(cmd->fn, CX_MKEY, cx_command_id(cmd));
 
 	if (!mkey)
 		return CX_BAD_RES;
@@ -139,7 +139,7 @@ const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64
 	static const char * const names[] = {
 		"local read", "local write", "remote read", "remote write", "atomic"
 	};
-	const struct cx_mkey *mkey = cx_object_find(qp->object.dev, CX_MKEY, key >> 8);
+	const struct cx_mkey *mkey = cx_object_find(qp->object.fn, CX_MKEY, key >> 8);
 	const char *flaw = cx_mkey_unusable(mkey, qp, pd, key);
 
 	if (!flaw && !cx_mkey_permits(mkey, access))
@@ -148,7 +148,7 @@ const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64
 		flaw = "that is out of its bounds";
 	if (!flaw)
 		return mkey;
-	cx_refuse(qp->object.dev, 0, "QP %u: %s of %llu bytes at %#llx with key %#x: %s",
+	cx_refuse(qp->object.fn, 0, "QP %u: %s of %llu bytes at %#llx with key %#x: %s",
 		  qp->object.id, names[access], length, address, key, flaw);
 	return NULL;
 }
@@ -161,11 +161,11 @@ static bool cx_mkey_is_indirect(const struct cx_mkey *mkey)
 static u8 *cx_mkey_map_direct(const struct cx_mkey *mkey, u64 address, u64 *length, bool write)
 {
 	u32 shift = MKC(mkey, log_page_size);
-	struct cx_dev *dev = mkey->object.dev;
+	struct cx_function *fn = mkey->object.fn;
 	u64 index, within, page = 0;
 
 	if (cx_mkey_is_physical(mkey))
-		return cx_dma(dev, address, *length, write);
+		return cx_dma(fn, address, *length, write);
 
 	index = (address >> shift) - (MKC64(mkey, start_addr) >> shift);
 	within = address & (BIT_ULL(shift) - 1);
@@ -173,12 +173,12 @@ static u8 *cx_mkey_map_direct(const struct cx_mkey *mkey, u64 address, u64 *leng
 	if (index < mkey->object.extra_size / CX_MTT_SIZE)
 		page = cx_be64((const u8 *)mkey->object.extra + index * CX_MTT_SIZE) & ~7ULL;
 	if (!page || page % CX_PAGE_SIZE) {
-		cx_refuse(dev, 0, "mkey %u has no good translation for %#llx", mkey->object.id,
+		cx_refuse(fn, 0, "mkey %u has no good translation for %#llx", mkey->object.id,
 			  address);
 		return NULL;
 	}
 	*length = cx_min(*length, BIT_ULL(shift) - within);
-	return cx_dma(dev, page + within, *length, write);
+	return cx_dma(fn, page + within, *length, write);
 }
 
 /*
@@ -225,26 +225,26 @@ u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write
 		return cx_mkey_map_direct(mkey, address, length, write);
 
 	key = cx_mkey_find_range(mkey, address - MKC64(mkey, start_addr), &address, length);
-	inner = cx_object_find(mkey->object.dev, CX_MKEY, key >> 8);
+	inner = cx_object_find(mkey->object.fn, CX_MKEY, key >> 8);
 	/* Guess: the inner key needs only its local permissions, whoever asks. */
 	if (inner && !cx_mkey_is_indirect(inner) && MKC(inner, mkey_7_0) == (key & 0xff) &&
 	    !MKC(inner, free) && MKC(inner, pd) == MKC(mkey, pd) && cx_mkey_covers(inner, address, *length) &&
 	    cx_mkey_permits(inner, write ? CX_LOCAL_WRITE : CX_LOCAL_READ))
 		return cx_mkey_map_direct(inner, address, length, write);
-	cx_refuse(mkey->object.dev, 0, "mkey %u has no good direct key for that range", mkey->object.id);
+	cx_refuse(mkey->object.fn, 0, "mkey %u has no good direct key for that range", mkey->object.id);
 	return NULL;
 }
 
 /* For a send with invalidate. */
 bool cx_mkey_invalidate(const struct cx_qp *qp, u32 pd, u32 key)
 {
-	struct cx_mkey *mkey = cx_object_find(qp->object.dev, CX_MKEY, key >> 8);
+	struct cx_mkey *mkey = cx_object_find(qp->object.fn, CX_MKEY, key >> 8);
 	const char *flaw = cx_mkey_unusable(mkey, qp, pd, key);
 
 	if (!flaw && !MKC(mkey, en_rinval))
 		flaw = "it does not permit that";
 	if (flaw)
-		return cx_refuse(qp->object.dev, false, "QP %u: remote invalidation of key %#x: %s",
+		return cx_refuse(qp->object.fn, false, "QP %u: remote invalidation of key %#x: %s",
 				 qp->object.id, key, flaw);
 	IFC_SET(mkc, mkey->context, free, 1);
 	return true;

@@ -19,15 +19,15 @@ enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const stru
 {
 	u32 size = wqe->header_size, mss = cx_be16(wqe->eth + CX_ETH_MSS);
 	const u8 *header = wqe->eth + CX_ETH_HEADER;
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	u64 total = wqe->data.length;
 
 	if (!mss || !size || cx_inet_payload(header, inet) != size)
-		return cx_refuse(dev, CX_ERR_OPERATION,
+		return cx_refuse(fn, CX_ERR_OPERATION,
 				 "QP %u: LSO needs an MSS, and exactly the packet's headers inline",
 				 qp->object.id);
 	if (size + mss > sink->room || !total || total > BIT(CX_LOG_MAX_LSO))
-		return cx_refuse(dev, CX_ERR_LENGTH, "QP %u: LSO of %llu bytes with an MSS of %u",
+		return cx_refuse(fn, CX_ERR_LENGTH, "QP %u: LSO of %llu bytes with an MSS of %u",
 				 qp->object.id, total, mss);
 
 	for (u32 done = 0, n = 0; done < total; done += mss, n++) {
@@ -37,12 +37,12 @@ enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const stru
 		if (!cx_sgl_read(&wqe->data, done, sink->frame + size, step))
 			return CX_ERR_PROTECTION;
 		cx_inet_segment(sink->frame, *inet, size + step, n, done, done + step == total);
-		cx_count(dev, CX_N_CHECKSUMS);
+		cx_count(fn, CX_N_CHECKSUMS);
 		sink->send(qp, sink->context, size + step);
 	}
-	cx_count(dev, CX_N_LSO);
+	cx_count(fn, CX_N_LSO);
 	if (cx_lso_is_split(qp, wqe))
-		cx_count(dev, CX_N_LSO_SPLIT);
+		cx_count(fn, CX_N_LSO_SPLIT);
 	return CX_DONE;
 }
 
@@ -64,13 +64,13 @@ bool cx_offload_verify(const u8 *frame, u32 length)
 bool cx_offload_fill(struct cx_qp *qp, u8 flags, u8 *frame, const struct cx_inet *inet)
 {
 	if (((flags & CX_ETH_L3_CSUM) && !inet->version) || ((flags & CX_ETH_L4_CSUM) && !inet->checksum))
-		return cx_refuse(qp->object.dev, false, "QP %u: checksum offload needs TCP or UDP in %s",
-				 qp->object.id, cx_is_ethernet(qp->object.dev) ? "IP" : "IPv4");
+		return cx_refuse(qp->object.fn, false, "QP %u: checksum offload needs TCP or UDP in %s",
+				 qp->object.id, cx_is_ethernet(qp->object.fn) ? "IP" : "IPv4");
 	if (flags & CX_ETH_L3_CSUM)
 		cx_inet_fill_network(frame, inet);
 	if (flags & CX_ETH_L4_CSUM) {
 		cx_inet_fill_transport(frame, inet);
-		cx_count(qp->object.dev, CX_N_CHECKSUMS);
+		cx_count(qp->object.fn, CX_N_CHECKSUMS);
 	}
 	return true;
 }
@@ -84,7 +84,7 @@ bool cx_offload_checksum(struct cx_qp *qp, u8 flags, u8 *frame, u32 length)
 
 static void cx_segment_send(struct cx_qp *qp, void *packet, u32 length)
 {
-	cx_datagram_send(qp->object.dev, packet, length);
+	cx_datagram_send(qp->object.fn, packet, length);
 }
 
 enum cx_result cx_offload_segment(struct cx_qp *qp, const struct cx_wqe *wqe,
@@ -94,7 +94,7 @@ enum cx_result cx_offload_segment(struct cx_qp *qp, const struct cx_wqe *wqe,
 	struct cx_sink sink = { packet->payload, CX_MTU, cx_segment_send, packet };
 
 	if (inet.protocol != IPPROTO_TCP)
-		return cx_refuse(qp->object.dev, CX_ERR_OPERATION,
+		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
 				 "QP %u: LSO needs an MSS, and IPoIB, IPv4 and TCP headers inline",
 				 qp->object.id);
 	return cx_lso_run(qp, wqe, &inet, &sink);

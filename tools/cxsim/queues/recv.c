@@ -8,12 +8,12 @@ static u32 cx_ring_posted(struct cx_qp *qp, u64 record, u16 consumed, u32 entrie
 	u32 produced = consumed;
 	u16 posted;
 
-	cx_dma_record(qp->object.dev, record, &produced);
+	cx_dma_record(qp->object.fn, record, &produced);
 	posted = (u16)(produced - consumed);
 	if (posted <= entries)
 		return posted;
 	if (qp->state != CX_QP_ERR) {
-		cx_refuse(qp->object.dev, 0, "QP %u: %u receives posted to a ring of %u",
+		cx_refuse(qp->object.fn, 0, "QP %u: %u receives posted to a ring of %u",
 			  qp->object.id, posted, entries);
 		cx_event_post(&qp->object, CX_EVENT_QP_FATAL);
 		cx_qp_fail(qp);
@@ -55,10 +55,10 @@ static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, struct c
 		cx_event_post(&srq->object, CX_EVENT_SRQ_LIMIT);
 	}
 
-	if (!cx_buffer_read(qp->object.dev, &srq->buffer, (u64)srq->head * size, raw, size))
+	if (!cx_buffer_read(qp->object.fn, &srq->buffer, (u64)srq->head * size, raw, size))
 		return CX_ERR_PROTECTION;
 	if (cx_be16(raw + 2) >> srq->log_size)
-		return cx_refuse(qp->object.dev, CX_ERR_OPERATION,
+		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
 				 "SRQ %u: descriptor %u links past the ring", srq->object.id, srq->head);
 	srq->head = cx_be16(raw + 2);
 	return cx_receive_scatter(qp, srq->pd, raw + CX_WQE_UNIT, size - CX_WQE_UNIT,
@@ -96,7 +96,7 @@ enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_r
 		return CX_AGAIN;
 
 	slot = qp->rq_head++ & (qp->rq_entries - 1);
-	if (!cx_buffer_read(qp->object.dev, &qp->buffer, slot * size, raw, size))
+	if (!cx_buffer_read(qp->object.fn, &qp->buffer, slot * size, raw, size))
 		return CX_ERR_PROTECTION;
 	return cx_receive_scatter(qp, QPC(qp, pd), raw, size, &receive->space);
 }
@@ -118,7 +118,7 @@ void cx_rq_flush(struct cx_qp *qp)
 	for (u32 left = cx_rq_posted(qp); left; left--) {
 		cx_receive_init(qp, &receive);
 		qp->rq_head++;
-		cx_count(qp->object.dev, CX_N_FLUSHED);
+		cx_count(qp->object.fn, CX_N_FLUSHED);
 		cx_receive_complete(qp, &receive, CX_ERR_FLUSHED);
 	}
 }

@@ -4,7 +4,7 @@
 
 static bool cx_sq_withholds(const struct cx_qp *qp)
 {
-	const struct cx_faults *faults = &qp->object.dev->faults;
+	const struct cx_faults *faults = &qp->object.fn->faults;
 
 	return faults->withhold && !qp->only_umr && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
 }
@@ -13,7 +13,7 @@ static bool cx_sq_read_block(struct cx_qp *qp, u32 index, u8 *to)
 {
 	u64 offset = qp->sq_offset + (u64)(index & (qp->sq_blocks - 1)) * CX_WQE_BLOCK;
 
-	return cx_buffer_read(qp->object.dev, &qp->buffer, offset, to, CX_WQE_BLOCK);
+	return cx_buffer_read(qp->object.fn, &qp->buffer, offset, to, CX_WQE_BLOCK);
 }
 
 /* How far a descriptor moves the ring on. A bad one must move it too. */
@@ -38,7 +38,7 @@ static enum cx_result cx_sq_fetch(struct cx_qp *qp, u16 index, u16 posted, struc
 	/* Six bits of units cannot outgrow raw. */
 	wqe->size = (wqe->raw[7] & 0x3f) * CX_WQE_UNIT;
 	if (!wqe->size || wqe->size > (u32)posted * CX_WQE_BLOCK)
-		return cx_refuse(qp->object.dev, CX_ERR_OPERATION,
+		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
 				 "QP %u: descriptor %u has %u bytes, in %u posted blocks",
 				 qp->object.id, index, wqe->size, posted);
 	for (u32 at = CX_WQE_BLOCK; at < wqe->size; at += CX_WQE_BLOCK)
@@ -54,7 +54,7 @@ static enum cx_result cx_sq_execute(struct cx_qp *qp, struct cx_wqe *wqe)
 	if (result)
 		return result;
 	if (wqe->opcode == CX_OP_NOP) {
-		cx_count(qp->object.dev, CX_N_NOPS);
+		cx_count(qp->object.fn, CX_N_NOPS);
 		return CX_DONE;
 	}
 	if (wqe->opcode == CX_OP_UMR)
@@ -109,7 +109,7 @@ static void cx_sq_fail(struct cx_qp *qp)
 /* Take one descriptor off the ring. Returns false if it has to wait. */
 static bool cx_sq_step(struct cx_qp *qp, u16 posted)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	enum cx_result result;
 	struct cx_wqe wqe;
 
@@ -121,7 +121,7 @@ static bool cx_sq_step(struct cx_qp *qp, u16 posted)
 	if (result == CX_AGAIN)
 		return false;
 
-	cx_count(dev, result == CX_ERR_FLUSHED ? CX_N_FLUSHED : CX_N_DESCRIPTORS);
+	cx_count(fn, result == CX_ERR_FLUSHED ? CX_N_FLUSHED : CX_N_DESCRIPTORS);
 	cx_wqe_trace(qp, &wqe, result);
 	qp->rnr_since = 0;
 	qp->silent_since = 0;
@@ -142,16 +142,16 @@ static bool cx_sq_step(struct cx_qp *qp, u16 posted)
 /* Run what the doorbell record counts now, so that one QP cannot hold the model. */
 void cx_sq_run(struct cx_qp *qp)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	u32 produced;
 
-	if (!qp->sq_blocks || !cx_dma_record(dev, qp->record + 4, &produced))
+	if (!qp->sq_blocks || !cx_dma_record(fn, qp->record + 4, &produced))
 		return;
 	if ((u16)(produced - qp->sq_completed) > qp->sq_blocks ||
 	    (u16)(produced - qp->sq_head) > qp->sq_blocks) {
 		if (qp->state == CX_QP_ERR)
 			return;
-		cx_refuse(dev, 0, "QP %u: %u send blocks posted to a ring of %u", qp->object.id,
+		cx_refuse(fn, 0, "QP %u: %u send blocks posted to a ring of %u", qp->object.id,
 			  (u16)(produced - qp->sq_completed), qp->sq_blocks);
 		cx_event_post(&qp->object, CX_EVENT_QP_FATAL);
 		cx_qp_fail(qp);
@@ -166,16 +166,16 @@ void cx_sq_run(struct cx_qp *qp)
 		cx_qp_wait(qp);
 }
 
-void cx_sq_ring(struct cx_dev *dev, u32 uar, u32 qpn)
+void cx_sq_ring(struct cx_function *fn, u32 uar, u32 qpn)
 {
-	struct cx_qp *qp = cx_object_find(dev, CX_SQ, qpn) ?: cx_object_get(dev, CX_QP, qpn);
+	struct cx_qp *qp = cx_object_find(fn, CX_SQ, qpn) ?: cx_object_get(fn, CX_QP, qpn);
 
 	if (!qp)
 		return;
 	if (!qp->sq_blocks || uar != QPC(qp, uar_page))
-		cx_refuse(dev, 0, "QP %u: doorbell on UAR %u, which is not its own", qpn, uar);
+		cx_refuse(fn, 0, "QP %u: doorbell on UAR %u, which is not its own", qpn, uar);
 	else if (qp->state < CX_QP_RTS)
-		cx_refuse(dev, 0, "QP %u: doorbell before it is ready to send", qpn);
+		cx_refuse(fn, 0, "QP %u: doorbell before it is ready to send", qpn);
 	else
 		cx_sq_run(qp);
 }

@@ -10,11 +10,11 @@ static int cx_srq_finish(struct cx_srq *srq, const struct cx_command *cmd, size_
 {
 	if (srq->log_size > CX_LOG_MAX_WQ_SIZE || srq->log_stride < 4 ||
 	    BIT(srq->log_stride) > CX_MAX_RECEIVE_SIZE)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "SRQ of 2^%u descriptors of 2^%u bytes",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "SRQ of 2^%u descriptors of 2^%u bytes",
 				 srq->log_size, srq->log_stride);
 	if (!cx_object_use(&srq->object, CX_PD, srq->pd))
 		return CX_BAD_RES;
-	if (cx_record_check(cmd->dev, srq->record))
+	if (cx_record_check(cmd->fn, srq->record))
 		return CX_BAD_PARAM;
 	return cx_buffer_init(&srq->object, &srq->buffer, cmd, pas_at, log_page_size, page_offset,
 			      BIT_ULL(srq->log_size + srq->log_stride));
@@ -61,7 +61,7 @@ int cx_cmd_create_srq(struct cx_command *cmd)
 
 int cx_cmd_arm_srq(struct cx_command *cmd)
 {
-	struct cx_srq *srq = cx_object_get(cmd->dev, CX_SRQ, cx_command_id(cmd));
+	struct cx_srq *srq = cx_object_get(cmd->fn, CX_SRQ, cx_command_id(cmd));
 	u32 limit;
 
 	if (!srq)
@@ -71,9 +71,9 @@ int cx_cmd_arm_srq(struct cx_command *cmd)
 	else if (IFC_GET(modify_rmp_in, cmd->in, bitmask.lwm))
 		limit = IFC_GET(modify_rmp_in, cmd->in, ctx.wq.lwm);
 	else
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "only an SRQ's limit can be changed");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only an SRQ's limit can be changed");
 	if (limit > BIT(srq->log_size))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "SRQ %u is smaller than the limit %u",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "SRQ %u is smaller than the limit %u",
 				 srq->object.id, limit);
 	srq->limit = limit;
 	return CX_OK;
@@ -81,7 +81,7 @@ int cx_cmd_arm_srq(struct cx_command *cmd)
 
 int cx_cmd_query_srq(struct cx_command *cmd)
 {
-	struct cx_srq *srq = cx_object_get(cmd->dev, CX_SRQ, cx_command_id(cmd));
+	struct cx_srq *srq = cx_object_get(cmd->fn, CX_SRQ, cx_command_id(cmd));
 
 	if (!srq)
 		return CX_BAD_RES;

@@ -104,9 +104,9 @@ static const char *cx_umr_apply(const struct cx_wqe *wqe, struct cx_mkey *mkey)
 	memcpy(context, mkey->context, sizeof(context));
 	if (cx_umr_merge(context, wqe->mkc, cx_be64(wqe->umr + CX_UMR_MASK)))
 		return "the mask names a field that is not offered";
-	if (!cx_object_find(mkey->object.dev, CX_PD, IFC_GET(mkc, context, pd)))
+	if (!cx_object_find(mkey->object.fn, CX_PD, IFC_GET(mkc, context, pd)))
 		return "there is no such PD";
-	flaw = cx_mkey_flaw(mkey->object.dev, context);
+	flaw = cx_mkey_flaw(mkey->object.fn, context);
 	if (!flaw)
 		flaw = cx_umr_translate(wqe, mkey);
 	if (flaw)
@@ -120,15 +120,15 @@ static const char *cx_umr_apply(const struct cx_wqe *wqe, struct cx_mkey *mkey)
 
 enum cx_result cx_umr_run(struct cx_qp *qp, struct cx_wqe *wqe)
 {
-	struct cx_dev *dev = qp->object.dev;
-	struct cx_mkey *mkey = cx_object_find(dev, CX_MKEY, wqe->immediate >> 8);
+	struct cx_function *fn = qp->object.fn;
+	struct cx_mkey *mkey = cx_object_find(fn, CX_MKEY, wqe->immediate >> 8);
 	const char *flaw = cx_umr_forbidden(qp, wqe, mkey);
 
 	if (!flaw)
 		flaw = cx_umr_apply(wqe, mkey);
 	if (flaw)
-		return cx_refuse(dev, CX_ERR_BIND, "QP %u: UMR of key %#x: %s", qp->object.id,
+		return cx_refuse(fn, CX_ERR_BIND, "QP %u: UMR of key %#x: %s", qp->object.id,
 				 wqe->immediate, flaw);
-	cx_count(dev, CX_N_UMRS);
+	cx_count(fn, CX_N_UMRS);
 	return CX_DONE;
 }

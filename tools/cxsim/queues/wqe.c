@@ -37,7 +37,7 @@ static const struct cx_operation *cx_operation_find(u8 opcode)
 static enum cx_result cx_wqe_malformed(const struct cx_qp *qp, const struct cx_wqe *wqe,
 				       const char *why)
 {
-	return cx_refuse(qp->object.dev, CX_ERR_OPERATION, "QP %u: descriptor %u, opcode %#x: %s",
+	return cx_refuse(qp->object.fn, CX_ERR_OPERATION, "QP %u: descriptor %u, opcode %#x: %s",
 			 qp->object.id, wqe->index, wqe->opcode, why);
 }
 
@@ -202,14 +202,14 @@ void cx_wqe_trace(struct cx_qp *qp, const struct cx_wqe *wqe, enum cx_result res
 	char details[2 * CX_MAX_WQE_SIZE + 128] = "";
 	FILE *text;
 
-	if (!qp->object.dev->fabric->trace)
+	if (!qp->object.fn->fabric->trace)
 		return;
 	text = fmemopen(details, sizeof(details), "w");
 	if (text) {
 		cx_wqe_describe(wqe, operation ? operation->shape : 0, text);
 		fclose(text);
 	}
-	cx_trace(qp->object.dev, "QP=%u %s index=%u units=%u bytes=%llu%s syndrome=%#x",
+	cx_trace(qp->object.fn, "QP=%u %s index=%u units=%u bytes=%llu%s syndrome=%#x",
 		 qp->object.id, operation ? operation->name : "?", wqe->index,
 		 wqe->size / CX_WQE_UNIT, wqe->data.length, details, result);
 }

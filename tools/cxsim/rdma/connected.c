@@ -21,30 +21,30 @@ static bool cx_qp_is_reliable(const struct cx_qp *qp)
 
 static const u8 *cx_path_source(const struct cx_qp *qp)
 {
-	return cx_roce_source(qp->object.dev, QPC_PATH(qp, src_addr_index));
+	return cx_roce_source(qp->object.fn, QPC_PATH(qp, src_addr_index));
 }
 
 /* The port that the QP's path leads to, if the packets of a message get there. */
-static struct cx_dev *cx_path_end(const struct cx_qp *qp, u64 length)
+static struct cx_function *cx_path_end(const struct cx_qp *qp, u64 length)
 {
 	const u8 *path = IFC_AT(qpc, qp->context, primary_address_path);
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 
-	if (!cx_is_ethernet(dev))
-		return cx_fabric_find(dev->fabric, QPC_PATH(qp, rlid));
-	return cx_roce_route(dev, cx_path_source(qp), IFC_AT(ads, path, rgid_rip),
+	if (!cx_is_ethernet(fn))
+		return cx_fabric_find(fn->fabric, QPC_PATH(qp, rlid));
+	return cx_roce_route(fn, cx_path_source(qp), IFC_AT(ads, path, rgid_rip),
 			     IFC_AT(ads, path, rmac_47_32), cx_min(length, 128u << QPC(qp, mtu)));
 }
 
 /* The responder, if it would answer this QP. */
 static struct cx_qp *cx_peer_find(struct cx_qp *qp, u64 length)
 {
-	struct cx_dev *dev = qp->object.dev;
-	struct cx_dev *remote = cx_path_end(qp, length);
+	struct cx_function *fn = qp->object.fn;
+	struct cx_function *remote = cx_path_end(qp, length);
 	struct cx_qp *peer = remote ? cx_object_find(remote, CX_QP, QPC(qp, remote_qpn)) : NULL;
 
 	if (!peer || peer->type != qp->type || !cx_qp_receives(peer) ||
-	    cx_path_end(peer, 0) != dev ||
+	    cx_path_end(peer, 0) != fn ||
 	    !cx_pkeys_match(cx_port_pkey(QPC_PATH(qp, pkey_index)),
 			    cx_port_pkey(QPC_PATH(peer, pkey_index))))
 		return NULL;
@@ -57,13 +57,13 @@ static struct cx_qp *cx_peer_find(struct cx_qp *qp, u64 length)
 
 static enum cx_result cx_request_lost(struct cx_qp *qp)
 {
-	cx_count(qp->object.dev, CX_N_DROPPED);
+	cx_count(qp->object.fn, CX_N_DROPPED);
 	return CX_DONE;
 }
 
 static enum cx_result cx_request_unanswered(struct cx_qp *qp)
 {
-	u64 now = qp->object.dev->fabric->now;
+	u64 now = qp->object.fn->fabric->now;
 	u32 timeout = QPC_PATH(qp, ack_timeout);
 
 	if (!cx_qp_is_reliable(qp))
@@ -90,14 +90,14 @@ static u64 cx_rnr_delay(u32 code)
 static enum cx_result cx_request_not_ready(const struct cx_request *request)
 {
 	struct cx_qp *qp = request->qp;
-	u64 now = qp->object.dev->fabric->now;
+	u64 now = qp->object.fn->fabric->now;
 	u32 retries = QPC(qp, rnr_retry);
 
 	if (!cx_qp_is_reliable(qp))
 		return cx_request_lost(qp);
 	if (!qp->rnr_since) {
 		qp->rnr_since = now;
-		cx_count(qp->object.dev, CX_N_RNR_WAITS);
+		cx_count(qp->object.fn, CX_N_RNR_WAITS);
 	}
 	if (retries != CX_RETRY_FOREVER &&
 	    now - qp->rnr_since >= retries * cx_rnr_delay(QPC(request->peer, min_rnr_nak)))
@@ -129,9 +129,9 @@ static enum cx_result cx_request_received(const struct cx_request *request,
 	completion->bytes = (u32)wqe->data.length;
 	completion->immediate = kind == CX_CQE_SEND ? 0 : wqe->immediate;
 	completion->solicited = wqe->flags & CX_WQE_SOLICITED;
-	completion->slid = cx_port_lid(qp->object.dev);
+	completion->slid = cx_port_lid(qp->object.fn);
 	completion->source = QPC_PATH(qp, sl) << 24 | qp->object.id;
-	if (cx_is_ethernet(qp->object.dev))
+	if (cx_is_ethernet(qp->object.fn))
 		cx_roce_describe(cx_path_source(qp), QPC_PATH(qp, eth_prio), completion);
 	cx_receive_complete(request->peer, receive, result);
 
@@ -153,7 +153,7 @@ static enum cx_result cx_request_send(const struct cx_request *request)
 	if (result == CX_AGAIN)
 		return cx_request_not_ready(request);
 	if (!result && wqe->data.length > receive.space.length)
-		result = cx_refuse(peer->object.dev, CX_ERR_LENGTH,
+		result = cx_refuse(peer->object.fn, CX_ERR_LENGTH,
 				   "QP %u: %llu bytes do not fit a receive of %llu",
 				   peer->object.id, wqe->data.length, receive.space.length);
 	if (!result)
@@ -182,7 +182,7 @@ static bool cx_request_target(const struct cx_request *request, bool enabled,
 	cx_sgl_init(target);
 	/* Guess: an empty request needs no permission, as it needs no key. */
 	if (!enabled && wqe->data.length)
-		return cx_refuse(peer->object.dev, false, "QP %u does not accept opcode %#x",
+		return cx_refuse(peer->object.fn, false, "QP %u does not accept opcode %#x",
 				 peer->object.id, wqe->opcode);
 	return cx_sgl_add_key(target, peer, request->pd, wqe->rkey, wqe->remote_address,
 			      (u32)wqe->data.length, access);
@@ -230,15 +230,15 @@ static enum cx_result cx_request_read(const struct cx_request *request)
 static enum cx_result cx_request_atomic(const struct cx_request *request)
 {
 	const struct cx_wqe *wqe = request->wqe;
-	struct cx_dev *dev = request->qp->object.dev;
+	struct cx_function *fn = request->qp->object.fn;
 	struct cx_sgl target;
 	u64 old, new;
 
 	if (wqe->data.length != sizeof(old))
-		return cx_refuse(dev, CX_ERR_LENGTH, "QP %u: atomic on %llu bytes",
+		return cx_refuse(fn, CX_ERR_LENGTH, "QP %u: atomic on %llu bytes",
 				 request->qp->object.id, wqe->data.length);
 	if (wqe->remote_address % sizeof(old)) {
-		cx_refuse(dev, 0, "QP %u: atomic at the unaligned %#llx", request->qp->object.id,
+		cx_refuse(fn, 0, "QP %u: atomic at the unaligned %#llx", request->qp->object.id,
 			  wqe->remote_address);
 		return cx_request_denied(request, CX_ERR_REMOTE_REQUEST);
 	}
@@ -265,9 +265,9 @@ static bool cx_request_route(struct cx_request *request)
 	if (peer->type != CX_ST_XRC)
 		return true;
 
-	request->srq = cx_object_find(peer->object.dev, CX_SRQ, request->wqe->xrc_srqn);
+	request->srq = cx_object_find(peer->object.fn, CX_SRQ, request->wqe->xrc_srqn);
 	if (!request->srq || request->srq->xrcd != QPC(peer, xrcd))
-		return cx_refuse(peer->object.dev, false, "QP %u: SRQ %u is not in its XRC domain",
+		return cx_refuse(peer->object.fn, false, "QP %u: SRQ %u is not in its XRC domain",
 				 peer->object.id, request->wqe->xrc_srqn);
 	request->pd = request->srq->pd;
 	return true;
@@ -301,13 +301,13 @@ static void cx_request_account(const struct cx_request *request)
 
 	IFC_SET(qpc, qp->context, next_send_psn, psn);
 	IFC_SET(qpc, peer->context, next_rcv_psn, psn);
-	cx_port_account(qp->object.dev, outward, false, packets, length);
-	cx_port_account(peer->object.dev, !outward, false, packets, length);
+	cx_port_account(qp->object.fn, outward, false, packets, length);
+	cx_port_account(peer->object.fn, !outward, false, packets, length);
 
 	if (!length && (wqe->opcode == CX_OP_WRITE || wqe->opcode == CX_OP_WRITE_IMM)) {
-		cx_count(qp->object.dev, CX_N_EMPTY_WRITES);
+		cx_count(qp->object.fn, CX_N_EMPTY_WRITES);
 		if (wqe->remote_address || wqe->rkey)
-			cx_count(qp->object.dev, CX_N_EMPTY_WRITES_ADDRESSED);
+			cx_count(qp->object.fn, CX_N_EMPTY_WRITES_ADDRESSED);
 	}
 }
 
@@ -317,7 +317,7 @@ enum cx_result cx_connected_run(struct cx_qp *qp, struct cx_wqe *wqe)
 	enum cx_result result;
 
 	if (wqe->data.length > BIT_ULL(QPC(qp, log_msg_max)))
-		return cx_refuse(qp->object.dev, CX_ERR_LENGTH, "QP %u: a message of %llu bytes",
+		return cx_refuse(qp->object.fn, CX_ERR_LENGTH, "QP %u: a message of %llu bytes",
 				 qp->object.id, wqe->data.length);
 	if (!request.peer)
 		return cx_request_unanswered(qp);

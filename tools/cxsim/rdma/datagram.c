@@ -15,7 +15,7 @@ static struct cx_attachment *cx_attachment_find(const struct cx_command *cmd)
 	const u8 *gid = IFC_AT(attach_to_mcg_in, cmd->in, multicast_gid);
 	struct cx_attachment *attachment;
 
-	for (u32 id = 0; (attachment = cx_object_next(cmd->dev, CX_ATTACHMENT, &id));)
+	for (u32 id = 0; (attachment = cx_object_next(cmd->fn, CX_ATTACHMENT, &id));)
 		if (attachment->qp->object.id == cx_command_id(cmd) &&
 		    !memcmp(attachment->gid, gid, CX_GID_SIZE))
 			return attachment;
@@ -24,18 +24,18 @@ static struct cx_attachment *cx_attachment_find(const struct cx_command *cmd)
 
 int cx_cmd_attach(struct cx_command *cmd)
 {
-	struct cx_qp *qp = cx_object_get(cmd->dev, CX_QP, cx_command_id(cmd));
+	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 	const u8 *gid = IFC_AT(attach_to_mcg_in, cmd->in, multicast_gid);
 	struct cx_attachment *attachment;
 
 	if (!qp)
 		return CX_BAD_RES;
-	if (qp->type != CX_ST_UD || !(cx_is_ethernet(cmd->dev) ? cx_roce_is_multicast(gid) : gid[0] == 0xff))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "multicast needs a UD QP and an MGID");
+	if (qp->type != CX_ST_UD || !(cx_is_ethernet(cmd->fn) ? cx_roce_is_multicast(gid) : gid[0] == 0xff))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "multicast needs a UD QP and an MGID");
 	if (cx_attachment_find(cmd))
 		return CX_OK;
 
-	attachment = cx_object_create(cmd->dev, CX_ATTACHMENT, sizeof(*attachment));
+	attachment = cx_object_create(cmd->fn, CX_ATTACHMENT, sizeof(*attachment));
 	if (!attachment)
 		return CX_NO_RES;
 	attachment->qp = cx_object_use(&attachment->object, CX_QP, qp->object.id);
@@ -52,7 +52,7 @@ int cx_cmd_detach(struct cx_command *cmd)
 	struct cx_attachment *attachment = cx_attachment_find(cmd);
 
 	if (!attachment)
-		return cx_refuse(cmd->dev, CX_BAD_RES, "QP %u is not in that multicast group",
+		return cx_refuse(cmd->fn, CX_BAD_RES, "QP %u is not in that multicast group",
 				 cx_command_id(cmd));
 	cx_object_free(&attachment->object);
 	return CX_OK;
@@ -61,15 +61,15 @@ int cx_cmd_detach(struct cx_command *cmd)
 /* QP1 takes any partition that the port is in. */
 static bool cx_datagram_admitted(struct cx_qp *qp, const struct cx_datagram *packet)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	bool member = cx_pkeys_match(packet->pkey, cx_port_pkey(QPC_PATH(qp, pkey_index)));
 
 	for (u32 i = 0; qp->type == CX_ST_QP1 && !member && i < CX_PKEYS; i++)
 		member = cx_pkeys_match(packet->pkey, cx_port_pkey(i));
 	if (!member)
-		dev->pkey_violations++;
+		fn->pkey_violations++;
 	else if (packet->qkey != (qp->type == CX_ST_QP1 ? CX_GSI_QKEY : QPC(qp, q_key)))
-		dev->qkey_violations++;
+		fn->qkey_violations++;
 	else
 		return true;
 	return false;
@@ -82,7 +82,7 @@ static enum cx_result cx_datagram_scatter(struct cx_qp *qp, const struct cx_data
 	u8 grh[CX_GRH_SIZE];
 
 	if (CX_GRH_SIZE + packet->length > space->length)
-		return cx_refuse(qp->object.dev, CX_ERR_LENGTH,
+		return cx_refuse(qp->object.fn, CX_ERR_LENGTH,
 				 "QP %u: a GRH and %u bytes do not fit a receive of %llu",
 				 qp->object.id, packet->length, space->length);
 	memcpy(grh, packet->grh, sizeof(grh));
@@ -128,30 +128,30 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	    cx_offload_verify(packet->payload, packet->length))
 		completion->checks = CX_CQE_CHECKSUMS_OK;
 	cx_receive_complete(qp, &receive, result);
-	cx_port_account(qp->object.dev, false, cx_datagram_is_multicast(packet), 1, packet->length);
+	cx_port_account(qp->object.fn, false, cx_datagram_is_multicast(packet), 1, packet->length);
 	return true;
 }
 
 /* Guess: the switch floods multicast, and each port filters by the MGID. */
-static void cx_datagram_flood(struct cx_dev *from, const struct cx_datagram *packet)
+static void cx_datagram_flood(struct cx_function *from, const struct cx_datagram *packet)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_dev *dev = &from->fabric->dev[i];
-		bool reached = packet->roce ? cx_roce_carries(from, dev, packet->length) : cx_is_running(dev);
+		struct cx_function *fn = &from->fabric->function[i];
+		bool reached = packet->roce ? cx_roce_carries(from, fn, packet->length) : cx_is_running(fn);
 		struct cx_attachment *attachment;
 
-		for (u32 id = 0; reached && (attachment = cx_object_next(dev, CX_ATTACHMENT, &id));)
+		for (u32 id = 0; reached && (attachment = cx_object_next(fn, CX_ATTACHMENT, &id));)
 			if (attachment->qp != packet->skip &&
 			    !memcmp(attachment->gid, packet->grh + CX_GRH_DGID, CX_GID_SIZE))
 				cx_datagram_deliver(attachment->qp, packet);
 	}
 }
 
-static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *packet)
+static void cx_datagram_route(struct cx_function *from, const struct cx_datagram *packet)
 {
 	bool multicast = cx_datagram_is_multicast(packet);
 	struct cx_qp *qp = NULL;
-	struct cx_dev *dev;
+	struct cx_function *fn;
 
 	if (packet->slid != CX_SM_LID)
 		cx_port_account(from, true, multicast, 1, packet->length);
@@ -165,12 +165,12 @@ static void cx_datagram_route(struct cx_dev *from, const struct cx_datagram *pac
 	}
 
 	if (packet->roce)
-		dev = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
+		fn = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
 				    packet->length);
 	else
-		dev = cx_fabric_find(from->fabric, packet->dlid);
-	if (dev)
-		qp = packet->dest_qpn == 1 ? dev->gsi : cx_object_find(dev, CX_QP, packet->dest_qpn);
+		fn = cx_fabric_find(from->fabric, packet->dlid);
+	if (fn)
+		qp = packet->dest_qpn == 1 ? fn->gsi : cx_object_find(fn, CX_QP, packet->dest_qpn);
 	if (!cx_datagram_deliver(qp, packet)) {
 		cx_count(from, CX_N_DROPPED);
 		cx_trace(from, "datagram for LID %#x QP %u dropped", packet->dlid, packet->dest_qpn);
@@ -182,9 +182,9 @@ static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_
 {
 	u32 global = cx_be32(av + CX_AV_GRH_GID_FL);
 	u32 qkey = cx_be32(av + CX_AV_QKEY), index = global >> 20 & 0xff;
-	bool ethernet = cx_is_ethernet(qp->object.dev);
+	bool ethernet = cx_is_ethernet(qp->object.fn);
 
-	packet->slid = cx_port_lid(qp->object.dev);
+	packet->slid = cx_port_lid(qp->object.fn);
 	packet->dlid = ethernet ? 0 : cx_be16(av + CX_AV_RLID);
 	packet->sl = av[CX_AV_SL] & 0xf;
 	packet->pkey = cx_port_pkey(QPC_PATH(qp, pkey_index));
@@ -202,20 +202,20 @@ static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_
 	packet->grh[7] = av[CX_AV_HOP_LIMIT];
 	memcpy(packet->grh + CX_GRH_DGID, av + CX_AV_RGID, CX_GID_SIZE);
 	if (!ethernet) {
-		cx_port_gid(qp->object.dev, index, packet->grh + CX_GRH_SGID);
+		cx_port_gid(qp->object.fn, index, packet->grh + CX_GRH_SGID);
 		return true;
 	}
 	packet->mac = av + CX_AV_RMAC;
-	packet->roce = cx_roce_source(qp->object.dev, index);
+	packet->roce = cx_roce_source(qp->object.fn, index);
 	if (!packet->roce)
-		return cx_refuse(qp->object.dev, false, "QP %u: the port has no RoCE address %u",
+		return cx_refuse(qp->object.fn, false, "QP %u: the port has no RoCE address %u",
 				 qp->object.id, index);
 	memcpy(packet->grh + CX_GRH_SGID, packet->roce, CX_GID_SIZE);
 	return true;
 }
 
 /* The GRH counts the transport headers, the padded payload and the CRC. */
-void cx_datagram_send(struct cx_dev *from, struct cx_datagram *packet, u32 length)
+void cx_datagram_send(struct cx_function *from, struct cx_datagram *packet, u32 length)
 {
 	packet->length = length;
 	cx_put16(packet->grh + 4, 12 + 8 + 4 * packet->has_immediate + (length + 3) / 4 * 4 + 4);
@@ -224,7 +224,7 @@ void cx_datagram_send(struct cx_dev *from, struct cx_datagram *packet, u32 lengt
 
 enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
 {
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 	u8 payload[CX_MTU];
 	struct cx_datagram packet = {
 		.payload = payload,
@@ -239,13 +239,13 @@ enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
 		return cx_offload_segment(qp, wqe, &packet);
 
 	if (wqe->data.length > CX_MTU)
-		return cx_refuse(dev, CX_ERR_LENGTH, "QP %u: a datagram of %llu bytes",
+		return cx_refuse(fn, CX_ERR_LENGTH, "QP %u: a datagram of %llu bytes",
 				 qp->object.id, wqe->data.length);
 	if (!cx_sgl_read(&wqe->data, 0, payload, (u32)wqe->data.length))
 		return CX_ERR_PROTECTION;
 	if (wqe->eth && !cx_offload_checksum(qp, wqe->eth[CX_ETH_CS_FLAGS], payload,
 					     (u32)wqe->data.length))
 		return CX_ERR_OPERATION;
-	cx_datagram_send(dev, &packet, (u32)wqe->data.length);
+	cx_datagram_send(fn, &packet, (u32)wqe->data.length);
 	return CX_DONE;
 }

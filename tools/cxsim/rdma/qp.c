@@ -9,21 +9,21 @@ static int cx_qp_check_kind(const struct cx_qp *qp)
 {
 	static const u32 offered = BIT(CX_ST_RC) | BIT(CX_ST_UC) | BIT(CX_ST_UD) | BIT(CX_ST_XRC) |
 				   BIT(CX_ST_QP0) | BIT(CX_ST_QP1) | BIT(CX_ST_UMR);
-	struct cx_dev *dev = qp->object.dev;
+	struct cx_function *fn = qp->object.fn;
 
 	if (qp->type > CX_ST_UMR || !(offered & BIT(qp->type)))
-		return cx_refuse(dev, CX_BAD_PARAM, "QPs of type %#x are not offered", qp->type);
-	if (qp->type == CX_ST_QP1 && dev->gsi)
-		return cx_refuse(dev, CX_BAD_RES_STATE, "the port already has a QP1");
+		return cx_refuse(fn, CX_BAD_PARAM, "QPs of type %#x are not offered", qp->type);
+	if (qp->type == CX_ST_QP1 && fn->gsi)
+		return cx_refuse(fn, CX_BAD_RES_STATE, "the port already has a QP1");
 	if (QPC(qp, wq_signature) || QPC(qp, offload_type) || QPC(qp, cd_master) ||
 	    QPC(qp, cd_slave_send) || QPC(qp, cd_slave_receive) ||
-	    QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(dev)))
-		return cx_refuse(dev, CX_BAD_PARAM, "the QP asks for a feature that is not offered");
+	    QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(fn)))
+		return cx_refuse(fn, CX_BAD_PARAM, "the QP asks for a feature that is not offered");
 	if (QPC(qp, rq_type) != CX_RQ_OWN && QPC(qp, rq_type) != CX_RQ_SHARED &&
 	    QPC(qp, rq_type) != CX_RQ_NONE)
-		return cx_refuse(dev, CX_BAD_PARAM, "no kind of receive queue %u", QPC(qp, rq_type));
+		return cx_refuse(fn, CX_BAD_PARAM, "no kind of receive queue %u", QPC(qp, rq_type));
 	if (CX_WQE_UNIT << QPC(qp, log_rq_stride) > CX_MAX_RECEIVE_SIZE)
-		return cx_refuse(dev, CX_BAD_PARAM, "the QP's receive descriptors are too long");
+		return cx_refuse(fn, CX_BAD_PARAM, "the QP's receive descriptors are too long");
 	return CX_OK;
 }
 
@@ -39,7 +39,7 @@ static bool cx_qp_link(struct cx_qp *qp)
 	if (qp->type != CX_ST_UMR && !cx_object_use(self, CX_PD, QPC(qp, pd)))
 		return false;
 	/* Guess: a UAR may go first, as it does when a process exits. */
-	if (qp->sq_blocks && !cx_object_get(self->dev, CX_UAR, QPC(qp, uar_page)))
+	if (qp->sq_blocks && !cx_object_get(self->fn, CX_UAR, QPC(qp, uar_page)))
 		return false;
 	/* Each request to an XRC QP names its own SRQ. */
 	if (qp->type == CX_ST_XRC)
@@ -88,7 +88,7 @@ static int cx_qp_init(void *object, struct cx_command *cmd)
 	if (!status)
 		status = cx_queue_init(&qp->object, &qp->buffer, cmd, &place);
 	if (!status && qp->type == CX_ST_QP1)
-		cmd->dev->gsi = qp;
+		cmd->fn->gsi = qp;
 	return status;
 }
 
@@ -99,7 +99,7 @@ int cx_cmd_create_qp(struct cx_command *cmd)
 
 int cx_cmd_query_qp(struct cx_command *cmd)
 {
-	struct cx_qp *qp = cx_object_get(cmd->dev, CX_QP, cx_command_id(cmd));
+	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 
 	if (!qp)
 		return CX_BAD_RES;
@@ -121,13 +121,13 @@ void cx_qp_wait(struct cx_qp *qp)
 	if (qp->waiting)
 		return;
 	qp->waiting = true;
-	qp->next_waiting = qp->object.dev->waiting;
-	qp->object.dev->waiting = qp;
+	qp->next_waiting = qp->object.fn->waiting;
+	qp->object.fn->waiting = qp;
 }
 
 static void cx_qp_unwait(struct cx_qp *qp)
 {
-	for (struct cx_qp **link = &qp->object.dev->waiting; *link; link = &(*link)->next_waiting) {
+	for (struct cx_qp **link = &qp->object.fn->waiting; *link; link = &(*link)->next_waiting) {
 		if (*link == qp) {
 			*link = qp->next_waiting;
 			break;
@@ -139,8 +139,8 @@ static void cx_qp_unwait(struct cx_qp *qp)
 /* The QP is about to be freed. */
 void cx_qp_forget(struct cx_qp *qp)
 {
-	if (qp->object.dev->gsi == qp)
-		qp->object.dev->gsi = NULL;
+	if (qp->object.fn->gsi == qp)
+		qp->object.fn->gsi = NULL;
 	cx_qp_unwait(qp);
 }
 
@@ -149,7 +149,7 @@ u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq)
 {
 	u32 index = srq && srq->cq ? srq->user_index : QPC(qp, user_index);
 
-	if (cx_is_ethernet(qp->object.dev) && index != CX_24_BITS)
+	if (cx_is_ethernet(qp->object.fn) && index != CX_24_BITS)
 		return index;
 	return srq ? srq->object.id : 0;
 }
@@ -176,11 +176,11 @@ void cx_qp_poll(struct cx_qp *qp)
 	}
 }
 
-void cx_qps_tick(struct cx_dev *dev)
+void cx_qps_tick(struct cx_function *fn)
 {
-	struct cx_qp *next = dev->waiting;
+	struct cx_qp *next = fn->waiting;
 
-	dev->waiting = NULL;
+	fn->waiting = NULL;
 	while (next) {
 		struct cx_qp *qp = next;
 
@@ -254,22 +254,22 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 	u32 mtu = IFC_GET(qpc, from, mtu);
 
 	if (qp->state != transition->from)
-		return cx_refuse(cmd->dev, CX_BAD_QP_STATE, "QP %u is in state %u, not %u",
+		return cx_refuse(cmd->fn, CX_BAD_QP_STATE, "QP %u is in state %u, not %u",
 				 qp->object.id, qp->state, transition->from);
 	if (IFC_GET(qpc, from, st) != qp->type ||
 	    IFC_GET(qpc, from, primary_address_path.vhca_port_num) > 1 ||
 	    ((options & CX_OPT_PKEY_INDEX) &&
 	     IFC_GET(qpc, from, primary_address_path.pkey_index) >= CX_PKEYS))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "QP %u: wrong type, port or P_Key index",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: wrong type, port or P_Key index",
 				 qp->object.id);
 	if (transition->to == CX_QP_RTR &&
 	    (mtu < MLX5_QPC_MTU_256_BYTES || mtu > MLX5_QPC_MTU_4K_BYTES ||
 	     IFC_GET(qpc, from, log_msg_max) > CX_LOG_MAX_MESSAGE))
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "QP %u: bad MTU or message size",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: bad MTU or message size",
 				 qp->object.id);
 
 	if (qp->state == CX_QP_RST) {
-		if (!cx_object_get(cmd->dev, CX_PD, IFC_GET(qpc, from, pd)))
+		if (!cx_object_get(cmd->fn, CX_PD, IFC_GET(qpc, from, pd)))
 			return CX_BAD_RES;
 		cx_object_unuse(&qp->object, CX_PD, QPC(qp, pd));
 		TAKE(pd);
@@ -298,7 +298,7 @@ void cx_qp_reset(struct cx_qp *qp)
 
 int cx_cmd_modify_qp(struct cx_command *cmd)
 {
-	struct cx_qp *qp = cx_object_get(cmd->dev, CX_QP, cx_command_id(cmd));
+	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 
 	if (!qp)
 		return CX_BAD_RES;

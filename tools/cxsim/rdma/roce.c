@@ -17,8 +17,8 @@ static u8 *cx_roce_entry(const struct cx_command *cmd)
 	u32 index = IFC_GET(set_roce_address_in, cmd->in, roce_address_index);
 
 	if (index < CX_ROCE_ADDRESSES)
-		return cmd->dev->ethernet.roce[index];
-	cx_refuse(cmd->dev, 0, "RoCE address %u is past the table", index);
+		return cmd->fn->ethernet.roce[index];
+	cx_refuse(cmd->fn, 0, "RoCE address %u is past the table", index);
 	return NULL;
 }
 
@@ -32,7 +32,7 @@ int cx_cmd_set_roce_address(struct cx_command *cmd)
 	if (!entry)
 		return CX_BAD_PARAM;
 	if ((version != CX_ROCE_V1 && version != CX_ROCE_V2) || ADDRESS(address, roce_l3_type) > CX_ROCE_IPV6)
-		return cx_refuse(cmd->dev, CX_BAD_PARAM, "that kind of RoCE address is not offered");
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "that kind of RoCE address is not offered");
 	memcpy(entry, address, IFC_SIZE(roce_addr_layout));
 	return CX_OK;
 }
@@ -48,11 +48,11 @@ int cx_cmd_query_roce_address(struct cx_command *cmd)
 }
 
 /* One of the port's addresses, if it is in use and RoCE is on. */
-const u8 *cx_roce_source(const struct cx_dev *dev, u32 index)
+const u8 *cx_roce_source(const struct cx_function *fn, u32 index)
 {
-	const u8 *address = index < CX_ROCE_ADDRESSES ? dev->ethernet.roce[index] : NULL;
+	const u8 *address = index < CX_ROCE_ADDRESSES ? fn->ethernet.roce[index] : NULL;
 
-	if (!address || !IFC_GET(nic_vport_context, dev->ethernet.context, roce_en))
+	if (!address || !IFC_GET(nic_vport_context, fn->ethernet.context, roce_en))
 		return NULL;
 	return cx_be64(GID(address)) || cx_be64(GID(address) + 8) ? address : NULL;
 }
@@ -65,7 +65,7 @@ static bool cx_roce_same_network(const u8 *a, const u8 *b)
 }
 
 /* Would a packet with @payload bytes get from one port to the other, or back to itself? */
-bool cx_roce_carries(const struct cx_dev *from, const struct cx_dev *to, u64 payload)
+bool cx_roce_carries(const struct cx_function *from, const struct cx_function *to, u64 payload)
 {
 	if (!cx_is_running(to))
 		return false;
@@ -74,18 +74,18 @@ bool cx_roce_carries(const struct cx_dev *from, const struct cx_dev *to, u64 pay
 }
 
 /* The port that has both that GID and that MAC address, if a packet gets there. */
-struct cx_dev *cx_roce_route(struct cx_dev *from, const u8 *source, const u8 *gid, const u8 *mac,
+struct cx_function *cx_roce_route(struct cx_function *from, const u8 *source, const u8 *gid, const u8 *mac,
 			     u64 payload)
 {
 	for (u32 port = 0; source && port < CX_MAX_PORTS; port++) {
-		struct cx_dev *dev = &from->fabric->dev[port];
+		struct cx_function *fn = &from->fabric->function[port];
 
 		for (u32 i = 0; i < CX_ROCE_ADDRESSES; i++) {
-			const u8 *address = dev->ethernet.roce[i];
+			const u8 *address = fn->ethernet.roce[i];
 
 			if (!memcmp(GID(address), gid, CX_GID_SIZE) && !memcmp(MAC(address), mac, ETH_ALEN) &&
-			    cx_roce_source(dev, i) && cx_roce_same_network(source, address))
-				return cx_roce_carries(from, dev, payload) ? dev : NULL;
+			    cx_roce_source(fn, i) && cx_roce_same_network(source, address))
+				return cx_roce_carries(from, fn, payload) ? fn : NULL;
 		}
 	}
 	return NULL;

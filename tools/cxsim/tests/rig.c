@@ -27,7 +27,7 @@ void rig_write(struct rig_port *port, u32 offset, u32 value)
 	u8 word[4];
 
 	cx_put32(word, value);
-	cx_bar_access(port->dev, offset, word, sizeof(word), true);
+	cx_bar_access(port->fn, offset, word, sizeof(word), true);
 }
 
 void rig_arm(struct rig_port *port, u32 cqn, u32 word)
@@ -146,9 +146,9 @@ u32 rig_key(struct rig_port *port, u32 pd, u32 access)
 	return rig_make(port) << 8 | 0x42;
 }
 
-static void rig_interrupt(struct cx_dev *dev, u32 vector)
+static void rig_interrupt(struct cx_function *fn, u32 vector)
 {
-	struct rig_port *port = dev->transport;
+	struct rig_port *port = fn->transport;
 
 	port->interrupts += vector == 3;
 }
@@ -181,15 +181,15 @@ static void rig_port_queues(struct rig_port *port)
 static void rig_port_start(struct rig *rig, u32 index)
 {
 	struct rig_port *port = &rig->port[index];
-	struct cx_dev *dev = &rig->fabric->dev[index];
+	struct cx_function *fn = &rig->fabric->function[index];
 	u8 command = PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER;
 	u8 *in;
 
-	*port = (struct rig_port){ .rig = rig, .dev = dev };
-	dev->region[dev->regions++] = (struct cx_region){ RIG_BASE, RIG_MEMORY, rig->memory, true };
-	dev->transport = port;
-	dev->interrupt = rig_interrupt;
-	cx_config_access(dev, PCI_COMMAND, &command, 1, true);
+	*port = (struct rig_port){ .rig = rig, .fn = fn };
+	fn->region[fn->regions++] = (struct cx_region){ RIG_BASE, RIG_MEMORY, rig->memory, true };
+	fn->transport = port;
+	fn->interrupt = rig_interrupt;
+	cx_config_access(fn, PCI_COMMAND, &command, 1, true);
 
 	port->cmdq = rig_pages(rig, 1);
 	port->mailboxes = rig_pages(rig, RIG_MAILBOXES * RIG_MAILBOX / CX_PAGE_SIZE);
@@ -271,7 +271,7 @@ struct rig_qp rig_qp(struct rig_port *port, u32 type, u32 srq)
 	IFC_SET(qpc, qpc, log_sq_size, 6);
 	IFC_SET(qpc, qpc, rq_type, srq ? CX_RQ_SHARED : CX_RQ_OWN);
 	IFC_SET(qpc, qpc, srqn_rmpn_xrqn, srq);
-	IFC_SET(qpc, qpc, ulp_stateless_offload_mode, type == CX_ST_UD && !cx_is_ethernet(port->dev));
+	IFC_SET(qpc, qpc, ulp_stateless_offload_mode, type == CX_ST_UD && !cx_is_ethernet(port->fn));
 	IFC_SET64(qpc, qpc, dbr_addr, qp.record);
 	cx_put64(IFC_AT(create_qp_in, in, pas), qp.ring);
 	cx_put64(IFC_AT(create_qp_in, in, pas) + 8, qp.ring + CX_PAGE_SIZE);
@@ -294,10 +294,10 @@ void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 		IFC_SET(qpc, qpc, rwe, 1);
 		IFC_SET(qpc, qpc, rae, 1);
 		IFC_SET(qpc, qpc, remote_qpn, peer->id);
-		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->dev));
+		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->fn));
 		rig_roce_path(IFC_AT(qpc, qpc, primary_address_path.rgid_rip),
 			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32),
-			      (u8)(peer->port->dev->index + 1));
+			      (u8)(peer->port->fn->index + 1));
 		IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
 		IFC_SET(qpc, qpc, retry_count, 2);
 		IFC_SET(qpc, qpc, rnr_retry, 2);
@@ -367,7 +367,7 @@ void rig_post(struct rig_qp *qp, u8 opcode, u32 immediate, struct rig_wqe *wqe)
 		memcpy(rig_at(rig, qp->ring + start + qp->sent++ % RIG_DEPTH * 64ULL),
 		       wqe->raw + at, CX_WQE_BLOCK);
 	cx_put32(rig_at(rig, qp->record + 4), qp->sent);
-	cx_bar_access(qp->port->dev, qp->port->uar * CX_PAGE_SIZE + CX_UAR_SEND, wqe->raw, 8, true);
+	cx_bar_access(qp->port->fn, qp->port->uar * CX_PAGE_SIZE + CX_UAR_SEND, wqe->raw, 8, true);
 	memset(wqe, 0, sizeof(*wqe));
 }
 

@@ -26,7 +26,7 @@ struct rig_cq {
 
 struct rig_port {
 	struct rig *rig;
-	struct cx_dev *dev;
+	struct cx_function *fn;
 	u64 cmdq, mailboxes, eq_ring, buffer;
 	u32 uar, pd, eq, lkey, events, interrupts;
 	struct rig_cq cq;

@@ -22,7 +22,7 @@ static struct rig_qp rig_queue(struct rig_port *port, u8 *wq, u32 log_stride)
 /* The two commands have one layout. */
 int rig_queue_move(struct rig_qp *queue, u32 from, u32 to)
 {
-	bool sends = cx_object_find(queue->port->dev, CX_SQ, queue->id);
+	bool sends = cx_object_find(queue->port->fn, CX_SQ, queue->id);
 	u8 *in = rig_begin(queue->port, sends ? MLX5_CMD_OP_MODIFY_SQ : MLX5_CMD_OP_MODIFY_RQ, queue->id);
 
 	IFC_SET(modify_sq_in, in, sq_state, from);

@@ -45,8 +45,8 @@ TEST(stray_register_writes_are_logged)
 	expect_log("no UAR 100");
 	rig_write(near, CX_REG_FW_REV, 0);
 	expect_log("no writable register");
-	assert_false(cx_bar_access(near->dev, CX_BAR_SIZE - 2, word, 4, false));
-	assert_false(cx_config_access(near->dev, UINT64_MAX, word, 4, true));
+	assert_false(cx_bar_access(near->fn, CX_BAR_SIZE - 2, word, 4, false));
+	assert_false(cx_config_access(near->fn, UINT64_MAX, word, 4, true));
 }
 
 TEST(object_in_use_cannot_be_destroyed)
@@ -64,7 +64,7 @@ TEST(teardown_names_each_leak)
 	assert_int_equal(rig->fabric->counter[CX_N_LEAKED], 5);
 	expect_log("leak: mkey");
 	expect_log("leak: UAR");
-	assert_int_equal(near->dev->memory, 0);
+	assert_int_equal(near->fn->memory, 0);
 	assert_int_equal(rig_simple(near, MLX5_CMD_OP_ALLOC_PD, 0), CX_BAD_SYS_STATE);
 }
 
@@ -112,7 +112,7 @@ TEST(numbers_run_out_with_a_status)
 
 TEST(memory_for_translations_is_bounded)
 {
-	struct cx_object *key = cx_object_find(near->dev, CX_MKEY, rig_key(near, near->pd, 0) >> 8);
+	struct cx_object *key = cx_object_find(near->fn, CX_MKEY, rig_key(near, near->pd, 0) >> 8);
 
 	assert_false(cx_object_resize_extra(key, CX_MEMORY_QUOTA));
 	expect_log("used up");

@@ -50,9 +50,9 @@ TEST(vanished_port_reads_as_ones_and_does_nothing)
 	u8 word[4];
 
 	control("vanish port=0");
-	cx_bar_access(near->dev, CX_REG_CMDQ_LOW, word, 4, false);
+	cx_bar_access(near->fn, CX_REG_CMDQ_LOW, word, 4, false);
 	assert_int_equal(cx_be32(word), UINT32_MAX);
-	cx_config_access(near->dev, 0, word, 4, false);
+	cx_config_access(near->fn, 0, word, 4, false);
 	assert_int_equal(cx_be32(word), UINT32_MAX);
 	assert_int_equal(rig_simple(near, MLX5_CMD_OP_NOP, 0), -1);
 	assert_int_equal(rig_simple(far, MLX5_CMD_OP_NOP, 0), CX_OK);
@@ -123,11 +123,11 @@ TEST(property_a_line_is_obeyed_or_changes_nothing)
 
 		for (int n = rand_r(&seed) % 4; n >= 0; n--)
 			snprintf(line + strlen(line), 40, "%s ", words[rand_r(&seed) % 16]);
-		memset(&near->dev->faults, 0, sizeof(none));
+		memset(&near->fn->faults, 0, sizeof(none));
 		good = cx_control_run(rig->fabric, line, reply, sizeof(reply));
 		assert_memory_equal(reply, good ? "ok" : "error: ", good ? 2 : 7);
 		if (!good)
-			assert_memory_equal(&near->dev->faults, &none, sizeof(none));
+			assert_memory_equal(&near->fn->faults, &none, sizeof(none));
 		obeyed += good;
 	}
 	assert_in_range(obeyed, 100, 4900);

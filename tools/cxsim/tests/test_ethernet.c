@@ -333,7 +333,7 @@ ETHERNET_TEST(frames_on_the_cable_go_to_the_pcap_file)
 	fclose(file);
 	free(bytes);
 
-	rig->fabric->pcap = fopen("/dev/full", "w");
+	rig->fabric->pcap = fopen("/fn/full", "w");
 	rig_send(&sq, 0, frame, length);
 	expect_log("cannot write the pcap file");
 	fclose(rig->fabric->pcap);

@@ -19,8 +19,8 @@ static void connect_client(void)
 
 	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
 	client = ends[0];
-	near->dev->regions = 0;
-	cx_link_open(&server, near->dev, ends[1]);
+	near->fn->regions = 0;
+	cx_link_open(&server, near->fn, ends[1]);
 }
 
 static void disconnect_client(void)
@@ -79,10 +79,10 @@ TEST(maps_stay_inside_their_file_and_apart)
 	map[3] = CX_PAGE_SIZE;
 	assert_int_equal(request(2, map, sizeof(map), fd), 0);
 	assert_int_equal(request(2, map, sizeof(map), fd), EEXIST);
-	assert_non_null(cx_dma(near->dev, 0x10000, CX_PAGE_SIZE, true));
-	assert_null(cx_dma(near->dev, 0x10001, CX_PAGE_SIZE, true));
+	assert_non_null(cx_dma(near->fn, 0x10000, CX_PAGE_SIZE, true));
+	assert_null(cx_dma(near->fn, 0x10001, CX_PAGE_SIZE, true));
 	assert_int_equal(request(3, unmap, sizeof(unmap), -1), 0);
-	assert_null(cx_dma(near->dev, 0x10000, 1, false));
+	assert_null(cx_dma(near->fn, 0x10000, 1, false));
 	close(fd);
 	disconnect_client();
 }

@@ -56,7 +56,7 @@ static int cx_serve_version(struct cx_message *message)
 }
 
 /* Memory that comes without a descriptor, such as ROM, stays out of reach. */
-static int cx_serve_map(struct cx_dev *dev, struct cx_message *message)
+static int cx_serve_map(struct cx_function *fn, struct cx_message *message)
 {
 	u64 address = message->map.address, size = message->map.size;
 	bool writable = message->map.flags & CX_MAP_WRITABLE;
@@ -66,42 +66,42 @@ static int cx_serve_map(struct cx_dev *dev, struct cx_message *message)
 	message->length = 0;
 	if (!message->fds)
 		return 0;
-	if (dev->regions == CX_MAX_REGIONS)
+	if (fn->regions == CX_MAX_REGIONS)
 		return -ENOSPC;
 	/* Past the end of a file, a touch would be a SIGBUS. */
 	if (!size || address + size - 1 < address || address % CX_PAGE_SIZE ||
 	    fstat(message->fd[0], &file) || message->map.offset > (u64)file.st_size ||
 	    size > (u64)file.st_size - message->map.offset)
 		return -EINVAL;
-	for (u32 i = 0; i < dev->regions; i++)
-		if (address - dev->region[i].address < dev->region[i].size ||
-		    dev->region[i].address - address < size)
+	for (u32 i = 0; i < fn->regions; i++)
+		if (address - fn->region[i].address < fn->region[i].size ||
+		    fn->region[i].address - address < size)
 			return -EEXIST;
 
 	bytes = mmap(NULL, size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED,
 		     message->fd[0], (off_t)message->map.offset);
 	if (bytes == MAP_FAILED)
 		return -errno;
-	dev->region[dev->regions++] = (struct cx_region){ address, size, bytes, writable };
+	fn->region[fn->regions++] = (struct cx_region){ address, size, bytes, writable };
 	return 0;
 }
 
-static void cx_regions_drop(struct cx_dev *dev, u64 address, u64 size)
+static void cx_regions_drop(struct cx_function *fn, u64 address, u64 size)
 {
-	for (u32 i = dev->regions; i--;) {
-		if (dev->region[i].address - address < size) {
-			munmap(dev->region[i].bytes, dev->region[i].size);
-			dev->region[i] = dev->region[--dev->regions];
+	for (u32 i = fn->regions; i--;) {
+		if (fn->region[i].address - address < size) {
+			munmap(fn->region[i].bytes, fn->region[i].size);
+			fn->region[i] = fn->region[--fn->regions];
 		}
 	}
 }
 
-static int cx_serve_unmap(struct cx_dev *dev, struct cx_message *message)
+static int cx_serve_unmap(struct cx_function *fn, struct cx_message *message)
 {
 	if (message->unmap.flags & CX_UNMAP_ALL)
-		cx_regions_drop(dev, 0, UINT64_MAX);
+		cx_regions_drop(fn, 0, UINT64_MAX);
 	else
-		cx_regions_drop(dev, message->unmap.address, message->unmap.size);
+		cx_regions_drop(fn, message->unmap.address, message->unmap.size);
 	message->length = sizeof(message->unmap);
 	return 0;
 }
@@ -171,7 +171,7 @@ static int cx_serve_irqs(struct cx_link *link, struct cx_message *message)
 	return 0;
 }
 
-static int cx_serve_access(struct cx_dev *dev, struct cx_message *message, bool write)
+static int cx_serve_access(struct cx_function *fn, struct cx_message *message, bool write)
 {
 	size_t fixed = sizeof(message->access) - CX_MAX_DATA;
 	u32 count = message->access.count;
@@ -180,9 +180,9 @@ static int cx_serve_access(struct cx_dev *dev, struct cx_message *message, bool 
 	if (count > CX_MAX_DATA || (write && message->length != fixed + count))
 		return -EINVAL;
 	if (message->access.region == VFIO_PCI_BAR0_REGION_INDEX)
-		done = cx_bar_access(dev, message->access.offset, message->access.data, count, write);
+		done = cx_bar_access(fn, message->access.offset, message->access.data, count, write);
 	else if (message->access.region == VFIO_PCI_CONFIG_REGION_INDEX)
-		done = cx_config_access(dev, message->access.offset, message->access.data, count,
+		done = cx_config_access(fn, message->access.offset, message->access.data, count,
 					write);
 	message->length = fixed + (write ? 0 : count);
 	return done ? 0 : -EINVAL;
@@ -194,9 +194,9 @@ static int cx_serve(struct cx_link *link, struct cx_message *message)
 	case CX_VERSION:
 		return cx_serve_version(message);
 	case CX_DMA_MAP:
-		return cx_serve_map(link->dev, message);
+		return cx_serve_map(link->fn, message);
 	case CX_DMA_UNMAP:
-		return cx_serve_unmap(link->dev, message);
+		return cx_serve_unmap(link->fn, message);
 	case CX_GET_INFO:
 		return cx_serve_info(message);
 	case CX_GET_REGION_INFO:
@@ -207,9 +207,9 @@ static int cx_serve(struct cx_link *link, struct cx_message *message)
 		return cx_serve_irqs(link, message);
 	case CX_REGION_READ:
 	case CX_REGION_WRITE:
-		return cx_serve_access(link->dev, message, message->header.command == CX_REGION_WRITE);
+		return cx_serve_access(link->fn, message, message->header.command == CX_REGION_WRITE);
 	case CX_DEVICE_RESET:
-		cx_dev_reset(link->dev);
+		cx_function_reset(link->fn);
 		message->length = 0;
 		return 0;
 	default:
@@ -242,7 +242,7 @@ static bool cx_message_receive(struct cx_link *link, struct cx_message *message)
 
 	message->length = message->header.size - sizeof(message->header);
 	if (message->length > sizeof(message->access))
-		return cx_refuse(link->dev, false, "vfio-user message of %u bytes",
+		return cx_refuse(link->fn, false, "vfio-user message of %u bytes",
 				 message->header.size);
 	/* The fixed part of a message that is too short reads as zeros. */
 	memset(&message->map, 0, sizeof(message->map));
@@ -255,7 +255,7 @@ static bool cx_message_reply(struct cx_link *link, struct cx_message *message, i
 	size_t size = sizeof(message->header) + (error ? 0 : message->length);
 
 	if (error)
-		cx_refuse(link->dev, 0, "vfio-user command %u: %s", message->header.command,
+		cx_refuse(link->fn, 0, "vfio-user command %u: %s", message->header.command,
 			  strerror(error));
 	if (message->header.flags & CX_FLAG_NO_REPLY)
 		return true;
@@ -278,32 +278,32 @@ bool cx_link_serve(struct cx_link *link)
 	return alive;
 }
 
-static void cx_link_interrupt(struct cx_dev *dev, u32 vector)
+static void cx_link_interrupt(struct cx_function *fn, u32 vector)
 {
-	const struct cx_link *link = dev->transport;
+	const struct cx_link *link = fn->transport;
 	u64 one = 1;
 
 	if (link->vector[vector] >= 0 && write(link->vector[vector], &one, sizeof(one)) < 0)
-		cx_log(dev, "error", "cannot raise vector %u: %s", vector, strerror(errno));
+		cx_log(fn, "error", "cannot raise vector %u: %s", vector, strerror(errno));
 }
 
-void cx_link_open(struct cx_link *link, struct cx_dev *dev, int socket)
+void cx_link_open(struct cx_link *link, struct cx_function *fn, int socket)
 {
-	link->dev = dev;
+	link->fn = fn;
 	link->socket = socket;
 	for (u32 i = 0; i < CX_VECTORS; i++)
 		link->vector[i] = -1;
-	dev->transport = link;
-	dev->interrupt = cx_link_interrupt;
+	fn->transport = link;
+	fn->interrupt = cx_link_interrupt;
 }
 
 void cx_link_close(struct cx_link *link)
 {
-	cx_dev_reset(link->dev);
-	cx_regions_drop(link->dev, 0, UINT64_MAX);
+	cx_function_reset(link->fn);
+	cx_regions_drop(link->fn, 0, UINT64_MAX);
 	for (u32 i = 0; i < CX_VECTORS; i++)
 		cx_vector_set(link, i, -1);
-	link->dev->interrupt = NULL;
+	link->fn->interrupt = NULL;
 	close(link->socket);
 	link->socket = -1;
 }

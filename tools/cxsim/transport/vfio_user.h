@@ -6,12 +6,12 @@
 
 /* One function's connection to QEMU. */
 struct cx_link {
-	struct cx_dev *dev;
+	struct cx_function *fn;
 	int socket;
 	int vector[CX_VECTORS];
 };
 
-void cx_link_open(struct cx_link *link, struct cx_dev *dev, int socket);
+void cx_link_open(struct cx_link *link, struct cx_function *fn, int socket);
 bool cx_link_serve(struct cx_link *link);
 void cx_link_close(struct cx_link *link);
 
