@@ -27,6 +27,23 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	done
 }
 
+@test "each layer calls only downward, and the check sees one that does not" {
+	model_make layers "$PWD/out"
+	mkdir tools
+	cp -R "$top/tools/cxsim" tools
+	layers() { make -s -C tools/cxsim layers "O=$PWD/out" "MLX5_HEADERS=$(kernel_fact debian-6.12 tree)/include/linux/mlx5"; }
+
+	echo '#include "../device/device.h"' >tools/cxsim/fabric/upward.c
+	run layers
+	expect 2 device.h 'fabric does not build from itself'
+	echo 'void cx_model_tick(void); void (*upward)(void) = cx_model_tick;' >tools/cxsim/fabric/upward.c
+	run layers
+	expect 2 "undefined reference to \`cx_model_tick'" 'fabric does not build from itself'
+	mkdir tools/cxsim/stray
+	run layers
+	expect 2 'stray/ is no layer'
+}
+
 @test "wrong usage exits 2 and leaves no socket" {
 	cxsim=$(model cxsim-sanitized)/cxsim-sanitized
 	run "$cxsim"

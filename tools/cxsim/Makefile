@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make [MLX5_HEADERS=DIR] [O=DIR] [cxsim | fits | check | fuzz | tidy]
+# make [MLX5_HEADERS=DIR] [O=DIR] [cxsim | fits | layers | check | fuzz | tidy]
 # MLX5_HEADERS is the include/linux/mlx5 of Linux 6.1 or later.
 
 MLX5_HEADERS ?= $(patsubst %/,%,$(dir $(lastword $(wildcard \
@@ -12,14 +12,16 @@ FUZZ_RUNS ?= 100000
 WERROR ?=
 
 flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Wshadow -Wmissing-prototypes \
-	-I. -Ibase -Iethernet -Itransport -isystem '$(MLX5_HEADERS)'
+	-I. -isystem '$(MLX5_HEADERS)'
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-model = $(filter-out tests/%,$(wildcard */*.c))
+# From the bottom up. A layer may use only itself and those before it.
+layers = base fabric function queues rdma ethernet commands device transport
+model = $(wildcard $(layers:=/*.c))
 tests = $(wildcard tests/test_*.c)
 rig = $(wildcard tests/rig*.c)
 inputs = $(wildcard *.[ch] */*.[ch]) Makefile
 
-.PHONY: cxsim fits check fuzz tidy headers
+.PHONY: cxsim fits layers check fuzz tidy headers
 cxsim: $(O)/cxsim
 
 headers:
@@ -30,6 +32,9 @@ headers:
 # Whether the headers describe all of the firmware that the model has.
 fits:
 	$(CC) $(flags) -w -Wfatal-errors -fsyntax-only $(model)
+
+layers: | headers
+	./check-layers '$(layers)' $(CC) $(flags)
 
 $(O)/cxsim: $(inputs) | headers
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ main.c $(model)

@@ -10,13 +10,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "vfio_user.h"
+#include "transport/transport.h"
 
 /* One socket for each port, and the last for control. */
 enum { CX_CONTROL = CX_MAX_PORTS, CX_SOCKETS, CX_TICK_MS = 1 };
 
 struct cx_server {
-	struct cx_fabric *fabric;
+	struct cx_model *model;
 	const char *path[CX_SOCKETS];
 	int listener[CX_SOCKETS], client[CX_SOCKETS];
 	struct cx_link link[CX_MAX_PORTS];
@@ -87,7 +87,7 @@ static bool cx_control_serve(struct cx_server *server)
 		server->line_length = 0;
 		if (!server->line[strspn(server->line, " \t\r")])
 			continue;
-		cx_control_run(server->fabric, server->line, reply, sizeof(reply));
+		cx_control_run(server->model, server->line, reply, sizeof(reply));
 		if (dprintf(fd, "%s\n", reply) < 0)
 			return false;
 	}
@@ -112,7 +112,7 @@ static void cx_socket_serve(struct cx_server *server, int i)
 	if (server->client[i] < 0) {
 		server->client[i] = accept(server->listener[i], NULL, NULL);
 		if (i != CX_CONTROL && server->client[i] >= 0) {
-			cx_link_open(&server->link[i], &server->fabric->function[i], server->client[i]);
+			cx_link_open(&server->link[i], &server->model->adapter[i].function, server->client[i]);
 			server->has_served = true;
 		}
 	} else if (i == CX_CONTROL ? !cx_control_serve(server) : !cx_link_serve(&server->link[i])) {
@@ -140,7 +140,7 @@ static u64 cx_clock(void)
 
 static void cx_server_run(struct cx_server *server)
 {
-	struct cx_fabric *fabric = server->fabric;
+	struct cx_fabric *fabric = &server->model->fabric;
 	bool busy = false;
 	u64 last_tick = 0;
 
@@ -163,7 +163,7 @@ static void cx_server_run(struct cx_server *server)
 		busy = true;
 		if (fabric->now - last_tick >= CX_TICK_MS * 1000ULL) {
 			last_tick = fabric->now;
-			busy = cx_fabric_tick(fabric);
+			busy = cx_model_tick(server->model);
 		}
 	}
 }
@@ -186,7 +186,7 @@ static bool cx_faults_parse(struct cx_server *server, int argc, char **argv)
 
 	optind = 0;
 	while ((option = getopt_long(argc, argv, "h", cx_options, NULL)) != -1) {
-		if (option == 'f' && !cx_control_run(server->fabric, optarg, reply, sizeof(reply))) {
+		if (option == 'f' && !cx_control_run(server->model, optarg, reply, sizeof(reply))) {
 			fprintf(stderr, "cxsim: --fault: %s\n", reply);
 			return false;
 		}
@@ -208,14 +208,14 @@ static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 		} else if (option == 'c') {
 			server->path[CX_CONTROL] = optarg;
 		} else if (option == 't') {
-			server->fabric->trace = true;
+			server->model->fabric.trace = true;
 		} else if (option != 'f') {
 			fputs(cx_usage, option == 'h' ? stdout : stderr);
 			return option == 'h' ? 0 : 2;
 		}
 	}
 	if (!strcmp(link, "eth")) {
-		cx_fabric_use_ethernet(server->fabric);
+		cx_model_use_ethernet(server->model);
 	} else if (strcmp(link, "ib") != 0) {
 		fprintf(stderr, "cxsim: --link takes ib or eth, not '%s'.\n", link);
 		return 2;
@@ -238,7 +238,7 @@ static bool cx_pcap_open(struct cx_server *server)
 {
 	FILE *file = fopen(server->pcap, "we");
 
-	if (file && cx_pcap_start(server->fabric, file))
+	if (file && cx_pcap_start(&server->model->fabric, file))
 		return true;
 	fprintf(stderr, "cxsim: cannot write %s: %s. Choose another file.\n", server->pcap, strerror(errno));
 	if (file)
@@ -248,10 +248,10 @@ static bool cx_pcap_open(struct cx_server *server)
 
 int main(int argc, char **argv)
 {
-	struct cx_server server = { .fabric = cx_fabric_create(stderr) };
+	struct cx_server server = { .model = cx_model_create(stderr) };
 	int status;
 
-	if (!server.fabric) {
+	if (!server.model) {
 		fputs("cxsim: out of memory\n", stderr);
 		return 2;
 	}
@@ -274,10 +274,10 @@ int main(int argc, char **argv)
 		status = 2;
 	if (status < 0) {
 		cx_server_run(&server);
-		status = server.fabric->counter[CX_N_LEAKED] || server.fabric->pcap_failed;
+		status = server.model->fabric.counter[CX_N_LEAKED] || server.model->fabric.pcap_failed;
 	}
-	if (server.fabric->pcap)
-		fclose(server.fabric->pcap);
+	if (server.model->fabric.pcap)
+		fclose(server.model->fabric.pcap);
 
 	for (int i = 0; i < CX_SOCKETS; i++) {
 		if (server.client[i] >= 0)
@@ -285,6 +285,6 @@ int main(int argc, char **argv)
 		if (server.listener[i] >= 0 && server.path[i])
 			unlink(server.path[i]);
 	}
-	cx_fabric_destroy(server.fabric);
+	cx_model_destroy(server.model);
 	return status;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the function says that it can do. */
-#include "ethernet.h"
+#include "commands.h"
 
 enum {
 	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_FLOW_TABLE = 7,
@@ -102,7 +102,7 @@ void cx_caps_general(const struct cx_function *fn, u8 *caps)
 	CAP(cq_oi, 1);
 	CAP(vport_counters, 1);
 	CAP(nic_flow_table, 1);
-	CAP(force_teardown, fn->faults.forced_teardown);
+	CAP(force_teardown, fn->adapter->faults.forced_teardown);
 	CAP(umr_indirect_mkey_disabled, 1);
 	if (cx_is_ethernet(fn)) {
 		cx_caps_ethernet_port(caps);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The firmware's commands: which exist, when they may run, and their sizes. */
-#include "cxsim.h"
+#include "commands.h"
 
 struct cx_handler {
 	const char *name;
@@ -212,8 +212,8 @@ static int cx_command_dispatch(const struct cx_handler *handler, struct cx_comma
 		uid = 0;
 	if (uid && !cx_object_find(fn, CX_UCTX, uid))
 		return cx_refuse(fn, CX_BAD_PARAM, "%s for a user context that there is not", handler->name);
-	if (cx_fault_strikes(fn, &fn->faults.fail, cmd->opcode))
-		return (int)fn->faults.fail.value;
+	if (cx_fault_strikes(fn, &fn->adapter->faults.fail, cmd->opcode))
+		return (int)fn->adapter->faults.fail.value;
 
 	cmd->type = handler->type;
 	fn->uid = uid;
@@ -236,7 +236,7 @@ void cx_command_run(struct cx_function *fn, const u8 *in, size_t inlen, u8 *out,
 		return;
 	}
 
-	fn->fabric->commands[handler - cx_handlers]++;
+	fn->adapter->commands[handler - cx_handlers]++;
 	out[0] = (u8)cx_command_dispatch(handler, &cmd);
 	id = cx_be32(out + 8) & CX_24_BITS;
 	if (out[0])

@@ -2,7 +2,7 @@
 /* The command queue: slots and mailboxes in, the same out. */
 #include <stdlib.h>
 
-#include "cxsim.h"
+#include "commands.h"
 
 /* Why a command could not be delivered. It goes beside the slot's owner bit. */
 enum cx_delivery {
@@ -126,8 +126,8 @@ void cx_cmdq_ring(struct cx_function *fn, u32 slots)
 
 		if (!slot || fn->delayed_until[n])
 			continue;
-		if (cx_fault_strikes(fn, &fn->faults.delay, cx_be16(slot + CX_SLOT_IN)))
-			fn->delayed_until[n] = fn->fabric->now + 1000ULL * fn->faults.delay.value;
+		if (cx_fault_strikes(fn, &fn->adapter->faults.delay, cx_be16(slot + CX_SLOT_IN)))
+			fn->delayed_until[n] = fn->fabric->now + 1000ULL * fn->adapter->faults.delay.value;
 		else
 			cx_slot_run(fn, n, slot);
 	}

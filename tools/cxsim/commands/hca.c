@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Starting and stopping the function. */
-#include "cxsim.h"
+#include "commands.h"
 
 /* Guess: a driver that starts over, after a crash or kexec, gets a clean function. */
 int cx_cmd_enable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->fn, false);
-	cx_sa_forget(cmd->fn);
+	cx_port_reset(cmd->fn->port);
 	cx_vport_reset(cmd->fn);
 	cx_caps_general(cmd->fn, cmd->fn->caps);
 	cmd->fn->state = CX_ENABLED;
@@ -25,14 +25,14 @@ int cx_cmd_init_hca(struct cx_command *cmd)
 	if (cmd->fn->state == CX_RUNNING)
 		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "INIT_HCA twice");
 	cmd->fn->state = CX_RUNNING;
-	cmd->fn->port_caps = 0;
+	cmd->fn->port->caps = 0;
 	return CX_OK;
 }
 
 /* Guess: the objects stay until the next start, and an event may or may not follow. */
 static int cx_teardown_forced(struct cx_function *fn)
 {
-	fn->no_command_event = !fn->faults.teardown_event;
+	fn->no_command_event = !fn->adapter->faults.teardown_event;
 	cx_log(fn, "injected", "forced teardown, %s event", fn->no_command_event ? "no" : "with an");
 	fn->state = CX_ENABLED;
 	return CX_OK;
@@ -48,7 +48,7 @@ int cx_cmd_teardown_hca(struct cx_command *cmd)
 	if (profile != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only a graceful teardown is offered");
 	cx_objects_free(cmd->fn, true);
-	cx_sa_forget(cmd->fn);
+	cx_sa_forget(cmd->fn->port);
 	cmd->fn->state = CX_ENABLED;
 	return CX_OK;
 }

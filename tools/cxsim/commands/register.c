@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The port's registers, which ACCESS_REG reads and writes. */
-#include "ethernet.h"
+#include "commands.h"
 
 enum {
 	CX_REG_PMTU		= 0x5003,
@@ -27,8 +27,8 @@ static void cx_pmtu_read(const struct cx_function *fn, u8 *data)
 	bool ethernet = cx_is_ethernet(fn);
 
 	IFC_SET(pmtu_reg, data, max_mtu, ethernet ? CX_MAX_FRAME : CX_MTU);
-	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? fn->ethernet.mtu : CX_MTU);
-	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? fn->ethernet.mtu : CX_MTU);
+	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? fn->port->ethernet.mtu : CX_MTU);
+	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? fn->port->ethernet.mtu : CX_MTU);
 }
 
 static bool cx_pmtu_write(struct cx_function *fn, const u8 *data)
@@ -37,7 +37,7 @@ static bool cx_pmtu_write(struct cx_function *fn, const u8 *data)
 
 	if (!cx_is_ethernet(fn) || mtu < CX_MIN_FRAME + ETH_FCS_LEN || mtu > CX_MAX_FRAME)
 		return false;
-	fn->ethernet.mtu = mtu;
+	fn->port->ethernet.mtu = mtu;
 	return true;
 }
 
@@ -65,7 +65,7 @@ static bool cx_ptys_write(struct cx_function *fn, const u8 *data)
 
 static void cx_paos_read(const struct cx_function *fn, u8 *data)
 {
-	IFC_SET(paos_reg, data, admin_status, fn->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
+	IFC_SET(paos_reg, data, admin_status, fn->port->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
 	IFC_SET(paos_reg, data, oper_status, fn->fabric->link_down ? CX_STATUS_DOWN : CX_STATUS_UP);
 }
 
@@ -76,8 +76,8 @@ static bool cx_paos_write(struct cx_function *fn, const u8 *data)
 
 	if (!IFC_GET(paos_reg, data, ase) || (status != CX_STATUS_UP && status != CX_STATUS_DOWN))
 		return false;
-	fn->ethernet.off = status == CX_STATUS_DOWN;
-	cx_cable_update(fn->fabric);
+	fn->port->ethernet.off = status == CX_STATUS_DOWN;
+	cx_link_update(fn->fabric);
 	return true;
 }
 
@@ -88,13 +88,13 @@ static bool cx_pfcc_write(struct cx_function *fn __attribute__((unused)), const 
 	       !IFC_GET(pfcc_reg, data, pfctx) && !IFC_GET(pfcc_reg, data, pfcrx);
 }
 
-static struct cx_traffic cx_frames_total(const struct cx_ethernet *port, bool sent)
+static struct cx_traffic cx_frames_total(const struct cx_port *port, bool sent)
 {
 	struct cx_traffic total = {};
 
 	for (int cast = 0; cast < CX_CASTS; cast++) {
-		total.packets += port->frames[sent][cast].packets;
-		total.octets += port->frames[sent][cast].octets;
+		total.packets += port->ethernet.frames[sent][cast].packets;
+		total.octets += port->ethernet.frames[sent][cast].octets;
 	}
 	return total;
 }
@@ -104,8 +104,9 @@ static struct cx_traffic cx_frames_total(const struct cx_ethernet *port, bool se
 
 static void cx_ppcnt_read(const struct cx_function *fn, u8 *data)
 {
-	const struct cx_ethernet *port = &fn->ethernet;
+	const struct cx_port *port = fn->port;
 	struct cx_traffic in = cx_frames_total(port, false), out = cx_frames_total(port, true);
+	const struct cx_traffic (*frames)[CX_CASTS] = port->ethernet.frames;
 	u8 *set = IFC_AT(ppcnt_reg, data, counter_set);
 
 	/* The other groups count link errors, and this link has none. */
@@ -115,25 +116,25 @@ static void cx_ppcnt_read(const struct cx_function *fn, u8 *data)
 		PUT(802_3, a_frames_received_ok, in.packets);
 		PUT(802_3, a_octets_transmitted_ok, out.octets);
 		PUT(802_3, a_octets_received_ok, in.octets);
-		PUT(802_3, a_multicast_frames_xmitted_ok, port->frames[true][CX_MULTICAST].packets);
-		PUT(802_3, a_broadcast_frames_xmitted_ok, port->frames[true][CX_BROADCAST].packets);
-		PUT(802_3, a_multicast_frames_received_ok, port->frames[false][CX_MULTICAST].packets);
-		PUT(802_3, a_broadcast_frames_received_ok, port->frames[false][CX_BROADCAST].packets);
-		PUT(802_3, a_frame_too_long_errors, port->too_long[false].packets);
+		PUT(802_3, a_multicast_frames_xmitted_ok, frames[true][CX_MULTICAST].packets);
+		PUT(802_3, a_broadcast_frames_xmitted_ok, frames[true][CX_BROADCAST].packets);
+		PUT(802_3, a_multicast_frames_received_ok, frames[false][CX_MULTICAST].packets);
+		PUT(802_3, a_broadcast_frames_received_ok, frames[false][CX_BROADCAST].packets);
+		PUT(802_3, a_frame_too_long_errors, port->ethernet.too_long[false].packets);
 		break;
 	case CX_GROUP_2863:
 		PUT(2863, if_in_octets, in.octets);
 		PUT(2863, if_out_octets, out.octets);
-		PUT(2863, if_out_errors, port->too_long[true].packets);
+		PUT(2863, if_out_errors, port->ethernet.too_long[true].packets);
 		break;
 	case CX_GROUP_2819:
-		PUT(2819, ether_stats_oversize_pkts, port->too_long[false].packets);
+		PUT(2819, ether_stats_oversize_pkts, port->ethernet.too_long[false].packets);
 		set = IFC_AT(eth_2819_cntrs_grp_data_layout, set, ether_stats_pkts64octets_high);
 		for (size_t i = 0; i < CX_FRAME_SIZES; i++)
-			cx_put64(set + 8 * i, port->received_sizes[i]);
+			cx_put64(set + 8 * i, port->ethernet.received_sizes[i]);
 		break;
 	case CX_GROUP_PHYSICAL:
-		IFC_SET(phys_layer_cntrs, set, link_down_events, port->link_downs);
+		IFC_SET(phys_layer_cntrs, set, link_down_events, port->ethernet.link_downs);
 		break;
 	default:
 		break;
@@ -148,12 +149,12 @@ static void cx_pvlc_read(const struct cx_function *fn __attribute__((unused)), u
 
 static void cx_description_read(const struct cx_function *fn, u8 *data)
 {
-	memcpy(data, fn->description, sizeof(fn->description));
+	memcpy(data, fn->adapter->description, sizeof(fn->adapter->description));
 }
 
 static bool cx_description_write(struct cx_function *fn, const u8 *data)
 {
-	memcpy(fn->description, data, sizeof(fn->description));
+	memcpy(fn->adapter->description, data, sizeof(fn->adapter->description));
 	return true;
 }
 

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "cxsim.h"
+#include "device.h"
 
 #define CX_BLANKS	" \t\r\n"
 
@@ -97,28 +97,6 @@ static CX_PRINTF(2) bool cx_reply(struct cx_reply *reply, const char *format, ..
 	return false;
 }
 
-bool cx_fault_is_due(struct cx_function *fn, struct cx_command_fault *fault)
-{
-	if (!fault->count)
-		return false;
-	if (fault->skip) {
-		fault->skip--;
-		return false;
-	}
-	fault->count--;
-	cx_count(fn, CX_N_INJECTED);
-	return true;
-}
-
-bool cx_fault_strikes(struct cx_function *fn, struct cx_command_fault *fault, u32 opcode)
-{
-	if ((fault->opcode && fault->opcode != opcode) || !cx_fault_is_due(fn, fault))
-		return false;
-	cx_log(fn, "injected", "%s of command %#x",
-	       fault == &fn->faults.fail ? "failure" : "delay", opcode);
-	return true;
-}
-
 static bool cx_value_parse(size_t key, const char *text, u32 *value, struct cx_reply *reply)
 {
 	unsigned long long number;
@@ -165,37 +143,38 @@ static void cx_switch_apply(struct cx_function *fn, size_t verb, const u32 *valu
 
 	switch (verb) {
 	case CX_FAIL:
-		fn->faults.fail = fault;
+		fn->adapter->faults.fail = fault;
 		break;
 	case CX_DELAY:
-		fn->faults.delay = fault;
+		fn->adapter->faults.delay = fault;
 		break;
 	case CX_WITHHOLD:
-		fn->faults.withhold = true;
-		fn->faults.spare_qp1 = !value[CX_KEY_QP1];
+		fn->adapter->faults.withhold = true;
+		fn->adapter->faults.spare_qp1 = !value[CX_KEY_QP1];
 		break;
 	case CX_VANISH:
-		fn->faults.vanished = true;
+		fn->adapter->faults.vanished = true;
 		break;
 	case CX_FORCED_TEARDOWN:
-		fn->faults.forced_teardown = true;
-		fn->faults.teardown_event = value[CX_KEY_EVENT];
+		fn->adapter->faults.forced_teardown = true;
+		fn->adapter->faults.teardown_event = value[CX_KEY_EVENT];
 		break;
 	case CX_NEXT_QP:
-		fn->faults.next_qp_given = true;
-		fn->faults.next_qp = value[CX_KEY_NUMBER];
+		fn->adapter->faults.next_qp_given = true;
+		fn->adapter->faults.next_qp = value[CX_KEY_NUMBER];
 		break;
 	case CX_FAIL_SEND:
-		fn->faults.send = fault;
+		fn->adapter->faults.send = fault;
 		break;
 	case CX_FAIL_RECEIVE:
-		fn->faults.receive = fault;
+		fn->adapter->faults.receive = fault;
 		break;
 	case CX_LINK_DOWN:
-		fn->faults.link_down = true;
+		fn->port->unplugged = true;
 		break;
 	default:
-		fn->faults = (struct cx_faults){};
+		fn->adapter->faults = (struct cx_faults){};
+		fn->port->unplugged = false;
 	}
 }
 
@@ -223,17 +202,23 @@ static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 		cx_reply(reply, " %s=%llu", cx_counter_names[i], fabric->counter[i]);
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		for (int type = 0; type < CX_TYPES; type++)
-			for (u32 id = 0; cx_object_next(&fabric->function[i], type, &id);)
+			for (u32 id = 0; cx_object_next(fabric->port[i].function, type, &id);)
 				objects++;
 	cx_reply(reply, " objects=%u memory-kib=%lu", objects, cx_resident_kib());
 }
 
-static void cx_census_write(struct cx_fabric *fabric, struct cx_reply *reply)
+static void cx_census_write(struct cx_model *model, struct cx_reply *reply)
 {
-	for (size_t i = 0; cx_command_name(i); i++)
-		if (fabric->commands[i])
-			cx_reply(reply, " %s=%u", cx_command_name(i), fabric->commands[i]);
-	memset(fabric->commands, 0, sizeof(fabric->commands));
+	for (size_t i = 0; cx_command_name(i); i++) {
+		u32 runs = 0;
+
+		for (u32 port = 0; port < CX_MAX_PORTS; port++) {
+			runs += model->adapter[port].commands[i];
+			model->adapter[port].commands[i] = 0;
+		}
+		if (runs)
+			cx_reply(reply, " %s=%u", cx_command_name(i), runs);
+	}
 }
 
 static size_t cx_verb_find(const char *word, struct cx_reply *reply)
@@ -250,8 +235,9 @@ static size_t cx_verb_find(const char *word, struct cx_reply *reply)
 }
 
 /* Run one line. The reply starts with "ok" or "error:"; an error changes nothing. */
-bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size_t size)
+bool cx_control_run(struct cx_model *model, const char *line, char *text, size_t size)
 {
+	struct cx_fabric *fabric = &model->fabric;
 	struct cx_reply reply = { text, size };
 	u32 value[CX_COUNT(cx_keys)];
 	char copy[256], *word, *rest;
@@ -279,12 +265,12 @@ bool cx_control_run(struct cx_fabric *fabric, const char *line, char *text, size
 	if (verb == CX_STATS)
 		cx_stats_write(fabric, &reply);
 	else if (verb == CX_CENSUS)
-		cx_census_write(fabric, &reply);
+		cx_census_write(model, &reply);
 	else if (verb == CX_TRACE || verb == CX_NO_TRACE)
 		fabric->trace = verb == CX_TRACE;
 	for (u32 i = 0; cx_verbs[verb].keys && i < CX_MAX_PORTS; i++)
 		if (value[CX_KEY_PORT] == i || value[CX_KEY_PORT] == CX_MAX_PORTS)
-			cx_switch_apply(&fabric->function[i], verb, value);
-	cx_cable_update(fabric);
+			cx_switch_apply(fabric->port[i].function, verb, value);
+	cx_link_update(fabric);
 	return true;
 }

@@ -29,6 +29,8 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE || WQ(wq_signature) || WQ(cd_slave) || WQ(two_byte_shift_en))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the queue's size or a feature is not offered");
 	qp->type = CX_ST_ETHERNET;
+	qp->object.release = cx_qp_forget;
+	qp->transmit = cx_ethernet_send;
 	qp->record = IFC_GET64(wq, wq, dbr_addr);
 	IFC_SET(qpc, qp->context, pd, WQ(pd));
 	IFC_SET(qpc, qp->context, uar_page, WQ(uar_page));

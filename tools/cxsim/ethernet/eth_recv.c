@@ -118,7 +118,7 @@ static enum cx_result cx_rq_scatter(struct cx_qp *qp, const struct cx_frame *fra
 {
 	struct cx_function *fn = qp->object.fn;
 
-	if (cx_fault_is_due(fn, &fn->faults.receive)) {
+	if (cx_fault_is_due(fn, &fn->adapter->faults.receive)) {
 		cx_log(fn, "injected", "failure of a receive on RQ %u", qp->object.id);
 		return CX_ERR_OPERATION;
 	}

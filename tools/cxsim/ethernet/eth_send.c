@@ -83,7 +83,7 @@ enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe)
 
 	if (qp->only_umr)
 		return cx_refuse(fn, CX_ERR_OPERATION, "SQ %u has no TIS to send through", qp->object.id);
-	if (cx_fault_is_due(fn, &fn->faults.send)) {
+	if (cx_fault_is_due(fn, &fn->adapter->faults.send)) {
 		cx_log(fn, "injected", "failure of a send on SQ %u", qp->object.id);
 		return CX_ERR_OPERATION;
 	}

@@ -3,16 +3,13 @@
 #ifndef CX_ETHERNET_H
 #define CX_ETHERNET_H
 
-#include "cxsim.h"
+#include "rdma/rdma.h"
 
 enum {
-	CX_MIN_FRAME		= ETH_ZLEN,
-	CX_TAG_AT		= 2 * ETH_ALEN,
-	CX_TAG_SIZE		= 4,
+	CX_LOG_MAX_FT_SIZE	= 16,
 	CX_LOG_MAX_RQT_SIZE	= 11,
 	CX_LOG_MAX_DESTINATIONS	= 6,
 	CX_LOG_MAX_RULE_COUNTERS = 1,
-	CX_LOG_MAX_COUNTER_QUERY = 8,
 	CX_LOG_MAX_VLANS	= 11,
 };
 
@@ -62,12 +59,6 @@ struct cx_tir {
 	struct cx_object *target;	/* an RQ or an RQT */
 };
 
-/* A queue counter or a flow counter. */
-struct cx_tally {
-	struct cx_object object;
-	struct cx_traffic traffic;
-};
-
 /* What steering has found out about a frame. */
 struct cx_steered {
 	u32 flow_tag, hash;
@@ -98,11 +89,10 @@ struct cx_flow_entry {
 	u8 value[IFC_SIZE(fte_match_param)];
 };
 
-/* cable.c, pcap.c */
+/* frame.c */
 void cx_frame_parse(struct cx_frame *frame);
 enum cx_cast cx_frame_cast(const struct cx_frame *frame);
 void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame);
-void cx_pcap_write(struct cx_function *fn, const struct cx_frame *frame);
 
 /* steer.c */
 bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame);
@@ -114,7 +104,40 @@ void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct 
 /* eth_recv.c */
 void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered);
 
+/* flow.c */
+int cx_cmd_create_flow_table(struct cx_command *cmd);
+int cx_cmd_modify_flow_table(struct cx_command *cmd);
+int cx_cmd_destroy_flow_table(struct cx_command *cmd);
+int cx_cmd_set_flow_table_root(struct cx_command *cmd);
+int cx_cmd_create_flow_group(struct cx_command *cmd);
+int cx_cmd_destroy_flow_group(struct cx_command *cmd);
+int cx_cmd_set_flow_entry(struct cx_command *cmd);
+int cx_cmd_delete_flow_entry(struct cx_command *cmd);
+
+/* eth_queue.c, eth_send.c, tir.c */
+int cx_cmd_create_sq(struct cx_command *cmd);
+int cx_cmd_modify_sq(struct cx_command *cmd);
+int cx_cmd_query_sq(struct cx_command *cmd);
+int cx_cmd_create_rq(struct cx_command *cmd);
+int cx_cmd_modify_rq(struct cx_command *cmd);
+int cx_cmd_query_rq(struct cx_command *cmd);
+enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe);
+int cx_cmd_create_tis(struct cx_command *cmd);
+int cx_cmd_modify_tis(struct cx_command *cmd);
+int cx_cmd_query_tis(struct cx_command *cmd);
+int cx_cmd_create_rqt(struct cx_command *cmd);
+int cx_cmd_modify_rqt(struct cx_command *cmd);
+int cx_cmd_create_tir(struct cx_command *cmd);
+int cx_cmd_modify_tir(struct cx_command *cmd);
+int cx_cmd_query_tir(struct cx_command *cmd);
+
 /* vport.c */
+void cx_vport_reset(struct cx_function *fn);
+void cx_vport_counters_put(const struct cx_function *fn, u8 *out);
+int cx_cmd_query_nic_vport(struct cx_command *cmd);
+int cx_cmd_modify_nic_vport(struct cx_command *cmd);
+int cx_cmd_query_vport_state(struct cx_command *cmd);
+int cx_cmd_query_vnic_env(struct cx_command *cmd);
 bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac);
 
 #endif

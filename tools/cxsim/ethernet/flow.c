@@ -70,6 +70,15 @@ static int cx_flow_take_miss(struct cx_flow_table *table, const u8 *context)
 	return cx_object_use_only(&table->object, &next, !!next) ? CX_OK : CX_NO_RES;
 }
 
+/* Guess: the driver destroys the last table while it is still the root. */
+static void cx_flow_table_release(struct cx_object *object)
+{
+	const struct cx_flow_table *table = (struct cx_flow_table *)object;
+
+	if (object->fn->flow_root[table->type] == table)
+		object->fn->flow_root[table->type] = NULL;
+}
+
 static int cx_flow_table_init(void *object, struct cx_command *cmd)
 {
 	const u8 *context = IFC_AT(create_flow_table_in, cmd->in, flow_table_context);
@@ -83,6 +92,7 @@ static int cx_flow_table_init(void *object, struct cx_command *cmd)
 	if (IFC_GET(flow_table_context, context, sw_owner))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "software steering is not offered");
 	table->type = cx_flow_type(cmd);
+	table->object.release = cx_flow_table_release;
 	table->size = 1u << log_size;
 	table->level = IFC_GET(flow_table_context, context, level);
 	return cx_flow_take_miss(table, context);

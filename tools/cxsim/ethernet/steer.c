@@ -127,7 +127,7 @@ bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_f
 			return entry->action & MLX5_FLOW_CONTEXT_ACTION_ALLOW;
 	}
 	if (type == CX_TABLE_RX && !frame->sender) {
-		fn->ethernet.unsteered++;
+		fn->vport.unsteered++;
 		cx_count(fn, CX_N_DROPPED);
 	}
 	return true;

@@ -2,39 +2,38 @@
 /* An Ethernet port as its function sees it: addresses, state and counters. */
 #include "ethernet.h"
 
-enum { CX_LIST_UNICAST, CX_LIST_MULTICAST, CX_LIST_VLAN, CX_LIST_ENTRY = 8, CX_DEFAULT_MTU = 1522 };
+enum { CX_LIST_UNICAST, CX_LIST_MULTICAST, CX_LIST_VLAN, CX_LIST_ENTRY = 8 };
 
 #define SELECTED(field)	IFC_GET(modify_nic_vport_context_in, cmd->in, field_select.field)
-#define TAKE(field)	IFC_COPY(nic_vport_context, port->context, from, field)
+#define TAKE(field)	IFC_COPY(nic_vport_context, vport->context, from, field)
 
 /* A MAC address is the end of its 8 bytes. */
 static const u8 *cx_vport_mac(const struct cx_function *fn)
 {
-	return IFC_AT(nic_vport_context, fn->ethernet.context, permanent_address) + 2;
+	return IFC_AT(nic_vport_context, fn->vport.context, permanent_address) + 2;
 }
 
 void cx_vport_reset(struct cx_function *fn)
 {
-	struct cx_ethernet *port = &fn->ethernet;
+	struct cx_vport *vport = &fn->vport;
 
-	*port = (struct cx_ethernet){ .mtu = CX_DEFAULT_MTU };
+	*vport = (struct cx_vport){};
 	/* Locally administered, so that it is no real card's. */
-	IFC_SET64(nic_vport_context, port->context, permanent_address, 0x0200c5000001ULL + fn->index);
-	IFC_SET64(nic_vport_context, port->context, system_image_guid, cx_port_guid(fn));
-	IFC_SET64(nic_vport_context, port->context, port_guid, cx_port_guid(fn));
-	IFC_SET64(nic_vport_context, port->context, node_guid, cx_port_guid(fn));
-	IFC_SET(nic_vport_context, port->context, mtu, CX_DEFAULT_MTU);
-	cx_cable_update(fn->fabric);
+	IFC_SET64(nic_vport_context, vport->context, permanent_address, 0x0200c5000001ULL + fn->port->index);
+	IFC_SET64(nic_vport_context, vport->context, system_image_guid, cx_port_guid(fn->port));
+	IFC_SET64(nic_vport_context, vport->context, port_guid, cx_port_guid(fn->port));
+	IFC_SET64(nic_vport_context, vport->context, node_guid, cx_port_guid(fn->port));
+	IFC_SET(nic_vport_context, vport->context, mtu, CX_DEFAULT_MTU);
 }
 
 bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac)
 {
-	const struct cx_ethernet *port = &fn->ethernet;
+	const struct cx_vport *vport = &fn->vport;
 
-	for (u32 i = 0; i < port->addresses; i++)
-		if (!memcmp(port->address[i] + 2, mac, ETH_ALEN))
+	for (u32 i = 0; i < vport->addresses; i++)
+		if (!memcmp(vport->address[i] + 2, mac, ETH_ALEN))
 			return true;
-	return !port->addresses && !memcmp(cx_vport_mac(fn), mac, ETH_ALEN);
+	return !vport->addresses && !memcmp(cx_vport_mac(fn), mac, ETH_ALEN);
 }
 
 /* All these commands name their vport in the same way. */
@@ -49,14 +48,14 @@ int cx_cmd_query_nic_vport(struct cx_command *cmd)
 {
 	u8 *context = IFC_AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
 	size_t room = (cmd->outlen - IFC_SIZE(query_nic_vport_context_out)) / CX_LIST_ENTRY;
-	const struct cx_ethernet *port = &cmd->fn->ethernet;
+	const struct cx_vport *vport = &cmd->fn->vport;
 
-	memcpy(context, port->context, sizeof(port->context));
-	IFC_SET(nic_vport_context, context, qkey_violation_counter, cmd->fn->qkey_violations);
+	memcpy(context, vport->context, sizeof(vport->context));
+	IFC_SET(nic_vport_context, context, qkey_violation_counter, cmd->fn->port->qkey_violations);
 	if (IFC_GET(query_nic_vport_context_in, cmd->in, allowed_list_type) == CX_LIST_UNICAST) {
-		IFC_SET(nic_vport_context, context, allowed_list_size, port->addresses);
-		memcpy(context + sizeof(port->context), port->address,
-		       cx_min(room, port->addresses) * CX_LIST_ENTRY);
+		IFC_SET(nic_vport_context, context, allowed_list_size, vport->addresses);
+		memcpy(context + sizeof(vport->context), vport->address,
+		       cx_min(room, vport->addresses) * CX_LIST_ENTRY);
 	}
 	return cx_vport_check(cmd);
 }
@@ -66,7 +65,7 @@ static int cx_vport_take_list(struct cx_command *cmd, const u8 *from)
 {
 	u32 type = IFC_GET(nic_vport_context, from, allowed_list_type);
 	size_t count = IFC_GET(nic_vport_context, from, allowed_list_size);
-	struct cx_ethernet *port = &cmd->fn->ethernet;
+	struct cx_vport *vport = &cmd->fn->vport;
 
 	if (type > CX_LIST_VLAN || count > BIT(type == CX_LIST_VLAN ? CX_LOG_MAX_VLANS : CX_LOG_MAX_MACS))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "address list of type %u with %zu entries", type,
@@ -76,8 +75,8 @@ static int cx_vport_take_list(struct cx_command *cmd, const u8 *from)
 	if (cmd->inlen < IFC_SIZE(modify_nic_vport_context_in) + count * CX_LIST_ENTRY)
 		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the address list is cut off");
 	if (type == CX_LIST_UNICAST) {
-		memcpy(port->address, from + sizeof(port->context), count * CX_LIST_ENTRY);
-		port->addresses = (u32)count;
+		memcpy(vport->address, from + sizeof(vport->context), count * CX_LIST_ENTRY);
+		vport->addresses = (u32)count;
 	}
 	return CX_OK;
 }
@@ -87,7 +86,7 @@ int cx_cmd_modify_nic_vport(struct cx_command *cmd)
 	const u8 *from = IFC_AT(modify_nic_vport_context_in, cmd->in, nic_vport_context);
 	u32 selected = cx_be32(IFC_AT(modify_nic_vport_context_in, cmd->in, field_select));
 	u32 offered = SELECTED(mtu) + SELECTED(promisc) + SELECTED(addresses_list) + SELECTED(roce_en);
-	struct cx_ethernet *port = &cmd->fn->ethernet;
+	struct cx_vport *vport = &cmd->fn->vport;
 	int status = cx_vport_check(cmd);
 
 	if (!status && (u32)__builtin_popcount(selected) != offered)
@@ -121,7 +120,7 @@ int cx_cmd_query_vport_state(struct cx_command *cmd)
 int cx_cmd_query_vnic_env(struct cx_command *cmd)
 {
 	IFC_SET64(query_vnic_env_out, cmd->out, vport_env.nic_receive_steering_discard,
-		  cmd->fn->ethernet.unsteered);
+		  cmd->fn->vport.unsteered);
 	return cx_vport_check(cmd);
 }
 
@@ -138,7 +137,7 @@ void cx_vport_counters_put(const struct cx_function *fn, u8 *out)
 
 	for (int sent = 0; sent < 2; sent++)
 		for (int cast = 0; cast < CX_CASTS; cast++)
-			cx_traffic_put(out + at[sent][cast], &fn->ethernet.frames[sent][cast]);
-	cx_traffic_put(out + COUNTER(received_errors), &fn->ethernet.too_long[false]);
-	cx_traffic_put(out + COUNTER(transmit_errors), &fn->ethernet.too_long[true]);
+			cx_traffic_put(out + at[sent][cast], &fn->port->ethernet.frames[sent][cast]);
+	cx_traffic_put(out + COUNTER(received_errors), &fn->port->ethernet.too_long[false]);
+	cx_traffic_put(out + COUNTER(transmit_errors), &fn->port->ethernet.too_long[true]);
 }

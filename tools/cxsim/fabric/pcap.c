@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <time.h>
 
-#include "ethernet.h"
+#include "fabric.h"
 
 enum { CX_LINKTYPE_ETHERNET = 1 };
 
@@ -23,10 +23,10 @@ bool cx_pcap_start(struct cx_fabric *fabric, FILE *file)
 }
 
 /* Each frame is flushed, so that the file can be read while the guest runs. */
-void cx_pcap_write(struct cx_function *fn, const struct cx_frame *frame)
+void cx_pcap_write(struct cx_port *port, const u8 *frame, u32 length)
 {
-	struct cx_fabric *fabric = fn->fabric;
-	u32 header[4] = { 0, 0, frame->length, frame->length };
+	struct cx_fabric *fabric = port->fabric;
+	u32 header[4] = { 0, 0, length, length };
 	struct timespec now;
 
 	if (!fabric->pcap || fabric->pcap_failed)
@@ -35,9 +35,9 @@ void cx_pcap_write(struct cx_function *fn, const struct cx_frame *frame)
 	header[0] = (u32)now.tv_sec;
 	header[1] = (u32)(now.tv_nsec / 1000);
 	if (fwrite(header, sizeof(header), 1, fabric->pcap) == 1 &&
-	    fwrite(frame->bytes, frame->length, 1, fabric->pcap) == 1 && !fflush(fabric->pcap))
+	    fwrite(frame, length, 1, fabric->pcap) == 1 && !fflush(fabric->pcap))
 		return;
 	fabric->pcap_failed = true;
-	cx_log(fn, "error", "cannot write the pcap file: %s. It lacks the frames from here on.",
-	       strerror(errno));
+	cx_port_log(port, "error", "cannot write the pcap file: %s. It lacks the frames from here on.",
+		    strerror(errno));
 }

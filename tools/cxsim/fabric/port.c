@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The port as a subnet manager would have left it: active, with a fixed LID. */
-#include "cxsim.h"
+/* The ports: active and with fixed LIDs, as a subnet manager would leave them, or on one cable. */
+#include "fabric.h"
 
 #define CX_SUBNET_PREFIX	0xfe80000000000000ULL
 /* Locally administered, so that it is no real card's. */
 #define CX_FIRST_GUID		0x0200c50000000001ULL
 
-enum {
-	CX_PORT_ACTIVE		= 4,
-	CX_PORT_LINK_UP		= 5,
-	/* IsSM, and the bits with which ULPs announce their services. */
-	CX_SETTABLE_CAPS	= 1 << 1 | 0xf << 16 | 1 << 20,
-};
-
-u16 cx_port_lid(const struct cx_function *fn)
+u16 cx_port_lid(const struct cx_port *port)
 {
-	return (u16)(CX_SM_LID + 1 + fn->index);
+	return (u16)(CX_SM_LID + 1 + port->index);
 }
 
-u64 cx_port_guid(const struct cx_function *fn)
+u64 cx_port_guid(const struct cx_port *port)
 {
-	return CX_FIRST_GUID + fn->index;
+	return CX_FIRST_GUID + port->index;
 }
 
 /* The default partition, and one more for IPoIB's child interfaces. */
@@ -36,117 +29,48 @@ bool cx_pkeys_match(u16 a, u16 b)
 	return (a & 0x7fff) && (a & 0x7fff) == (b & 0x7fff) && ((a | b) & 0x8000);
 }
 
-void cx_port_gid(const struct cx_function *fn, u32 index, u8 *gid)
+void cx_port_gid(const struct cx_port *port, u32 index, u8 *gid)
 {
 	cx_put64(gid, index ? 0 : CX_SUBNET_PREFIX);
-	cx_put64(gid + 8, index ? 0 : cx_port_guid(fn));
+	cx_put64(gid + 8, index ? 0 : cx_port_guid(port));
 }
 
-void cx_port_account(struct cx_function *fn, bool sent, bool multicast, u64 packets, u64 octets)
+void cx_port_account(struct cx_port *port, bool sent, bool multicast, u64 packets, u64 octets)
 {
-	fn->traffic[sent][multicast].packets += packets;
-	fn->traffic[sent][multicast].octets += octets;
+	port->traffic[sent][multicast].packets += packets;
+	port->traffic[sent][multicast].octets += octets;
 }
 
-/* All the vport commands name their port in the same way. */
-static int cx_vport_check(const struct cx_command *cmd)
+/* The port with that LID, if it can receive. */
+struct cx_port *cx_fabric_find(struct cx_fabric *fabric, u32 lid)
 {
-	if (IFC_GET(query_hca_vport_context_in, cmd->in, other_vport) ||
-	    IFC_GET(query_hca_vport_context_in, cmd->in, port_num) > 1)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "there is no other port");
-	return CX_OK;
+	for (struct cx_port *port = fabric->port; port < fabric->port + CX_MAX_PORTS; port++)
+		if (cx_port_lid(port) == lid && port->ops->can_receive(port))
+			return port;
+	return NULL;
 }
 
-#define VPORT(field, value)	IFC_SET(hca_vport_context, context, field, value)
-
-int cx_cmd_query_vport_context(struct cx_command *cmd)
+/* The link is up while neither end has turned it off. Call this when one may have. */
+void cx_link_update(struct cx_fabric *fabric)
 {
-	u8 *context = IFC_AT(query_hca_vport_context_out, cmd->out, hca_vport_context);
-	struct cx_function *fn = cmd->fn;
+	bool down = false;
 
-	VPORT(port_physical_state, CX_PORT_LINK_UP);
-	VPORT(port_state, CX_PORT_ACTIVE);
-	VPORT(vport_state, CX_PORT_ACTIVE);
-	VPORT(cap_mask1, fn->port_caps);
-	VPORT(cap_mask1_field_select, CX_SETTABLE_CAPS);
-	VPORT(lid, cx_port_lid(fn));
-	VPORT(sm_lid, CX_SM_LID);
-	VPORT(subnet_timeout, 18);
-	VPORT(qkey_violation_counter, fn->qkey_violations);
-	VPORT(pkey_violation_counter, fn->pkey_violations);
-	IFC_SET64(hca_vport_context, context, system_image_guid, cx_port_guid(fn));
-	IFC_SET64(hca_vport_context, context, port_guid, cx_port_guid(fn));
-	IFC_SET64(hca_vport_context, context, node_guid, cx_port_guid(fn));
-	return cx_vport_check(cmd);
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		down |= fabric->port[i].ethernet.off || fabric->port[i].unplugged;
+	if (!fabric->ethernet || down == fabric->link_down)
+		return;
+	fabric->link_down = down;
+	for (struct cx_port *port = fabric->port; port < fabric->port + CX_MAX_PORTS; port++) {
+		cx_port_trace(port, "link %s", down ? "down" : "up");
+		port->ethernet.link_downs += down;
+		port->ops->link_changed(port, !down);
+	}
 }
 
-int cx_cmd_modify_vport_context(struct cx_command *cmd)
+void cx_port_reset(struct cx_port *port)
 {
-	const u8 *context = IFC_AT(modify_hca_vport_context_in, cmd->in, hca_vport_context);
-	u32 mask = IFC_GET(hca_vport_context, context, cap_mask1_field_select);
-	struct cx_function *fn = cmd->fn;
-
-	if (cx_vport_check(cmd))
-		return CX_BAD_PARAM;
-	if (IFC_GET(hca_vport_context, context, field_select) || (mask & ~(u32)CX_SETTABLE_CAPS))
-		return cx_refuse(fn, CX_BAD_PARAM, "only the port's service bits can be set");
-	fn->port_caps = (fn->port_caps & ~mask) |
-			 (IFC_GET(hca_vport_context, context, cap_mask1) & mask);
-	return CX_OK;
-}
-
-/* Index 0xffff asks for the whole table. Returns a status. */
-static int cx_table_range(const struct cx_command *cmd, u32 *first, u32 *count, size_t header,
-			  size_t entry)
-{
-	if (*first == 0xffff)
-		*first = 0;
-	else if (*first < *count)
-		*count = 1;
-	else
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "index %u is past the table", *first);
-	if (cmd->outlen < header + *count * entry)
-		return cx_refuse(cmd->fn, CX_BAD_OUTPUT_LEN, "no room for %u entries", *count);
-	return cx_vport_check(cmd);
-}
-
-int cx_cmd_query_vport_gid(struct cx_command *cmd)
-{
-	u32 first = IFC_GET(query_hca_vport_gid_in, cmd->in, gid_index), count = CX_GIDS;
-	size_t header = IFC_SIZE(query_hca_vport_gid_out);
-	int status = cx_table_range(cmd, &first, &count, header, CX_GID_SIZE);
-
-	if (status)
-		return status;
-	IFC_SET(query_hca_vport_gid_out, cmd->out, gids_num, count);
-	for (size_t i = 0; i < count; i++)
-		cx_port_gid(cmd->fn, first + (u32)i, cmd->out + header + i * CX_GID_SIZE);
-	return CX_OK;
-}
-
-int cx_cmd_query_vport_pkey(struct cx_command *cmd)
-{
-	u32 first = IFC_GET(query_hca_vport_pkey_in, cmd->in, pkey_index), count = CX_PKEYS;
-	size_t header = IFC_SIZE(query_hca_vport_pkey_out);
-	int status = cx_table_range(cmd, &first, &count, header, IFC_SIZE(pkey));
-
-	for (u32 i = 0; !status && i < count; i++)
-		IFC_SET(pkey, cmd->out + header + i * IFC_SIZE(pkey), pkey, cx_port_pkey(first + i));
-	return status;
-}
-
-int cx_cmd_query_vport_counter(struct cx_command *cmd)
-{
-	static const size_t at[2][2] = {
-		{ IFC_OFFSET(query_vport_counter_out, received_ib_unicast),
-		  IFC_OFFSET(query_vport_counter_out, received_ib_multicast) },
-		{ IFC_OFFSET(query_vport_counter_out, transmitted_ib_unicast),
-		  IFC_OFFSET(query_vport_counter_out, transmitted_ib_multicast) },
-	};
-
-	for (int sent = 0; sent < 2; sent++)
-		for (int multicast = 0; multicast < 2; multicast++)
-			cx_traffic_put(cmd->out + at[sent][multicast], &cmd->fn->traffic[sent][multicast]);
-	cx_vport_counters_put(cmd->fn, cmd->out);
-	return cx_vport_check(cmd);
+	cx_sa_forget(port);
+	memset(&port->ethernet, 0, sizeof(port->ethernet));
+	port->ethernet.mtu = CX_DEFAULT_MTU;
+	cx_link_update(port->fabric);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The subnet administrator: paths and multicast groups, for IPoIB and rdma_cm. */
-#include "cxsim.h"
+#include "fabric.h"
 
 enum {
 	CX_MAD_CLASS		= 1,
@@ -61,23 +61,23 @@ static bool cx_partition_exists(u16 pkey)
 }
 
 /* The port that a record names by GID or else by LID. Either may be NULL. */
-static struct cx_function *cx_sa_port(struct cx_fabric *fabric, const u8 *gid, const u8 *lid)
+static struct cx_port *cx_sa_port(struct cx_fabric *fabric, const u8 *gid, const u8 *lid)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_function *fn = &fabric->function[i];
+		struct cx_port *port = &fabric->port[i];
 		u8 own[CX_GID_SIZE];
 
-		cx_port_gid(fn, 0, own);
-		if (gid ? !memcmp(gid, own, sizeof(own)) : lid && cx_be16(lid) == cx_port_lid(fn))
-			return cx_fabric_find(fabric, cx_port_lid(fn));
+		cx_port_gid(port, 0, own);
+		if (gid ? !memcmp(gid, own, sizeof(own)) : lid && cx_be16(lid) == cx_port_lid(port))
+			return cx_fabric_find(fabric, cx_port_lid(port));
 	}
 	return NULL;
 }
 
-static u16 cx_sa_path(struct cx_function *from, u64 mask, u8 *path)
+static u16 cx_sa_path(struct cx_port *from, u64 mask, u8 *path)
 {
 	u16 pkey = mask & CX_PATH_HAS_PKEY ? cx_be16(path + CX_PATH_PKEY) : cx_port_pkey(0);
-	struct cx_function *source = from, *target;
+	struct cx_port *source = from, *target;
 
 	target = cx_sa_port(from->fabric, mask & CX_PATH_HAS_DGID ? path + CX_PATH_DGID : NULL,
 			    mask & CX_PATH_HAS_DLID ? path + CX_PATH_DLID : NULL);
@@ -158,7 +158,7 @@ static u16 cx_group_create(struct cx_fabric *fabric, u64 mask, u8 *member, struc
 	return 0;
 }
 
-static u16 cx_sa_member(struct cx_function *from, u8 method, u64 mask, u8 *member)
+static u16 cx_sa_member(struct cx_port *from, u8 method, u64 mask, u8 *member)
 {
 	static const u64 needed = CX_MEMBER_HAS_MGID | CX_MEMBER_HAS_PORT_GID | CX_MEMBER_HAS_STATE;
 	struct cx_group *group = cx_group_find(from->fabric, member);
@@ -192,13 +192,13 @@ static u16 cx_sa_member(struct cx_function *from, u8 method, u64 mask, u8 *membe
 }
 
 /* A port that goes down leaves its groups. */
-void cx_sa_forget(struct cx_function *fn)
+void cx_sa_forget(struct cx_port *port)
 {
 	for (u32 i = 0; i < CX_MAX_GROUPS; i++)
-		fn->fabric->group[i].joined[fn->index] = 0;
+		port->fabric->group[i].joined[port->index] = 0;
 }
 
-static u16 cx_sa_answer(struct cx_function *from, u8 *mad)
+static u16 cx_sa_answer(struct cx_port *from, u8 *mad)
 {
 	u16 attribute = cx_be16(mad + CX_MAD_ATTRIBUTE);
 	u64 mask = cx_be64(mad + CX_SA_MASK);
@@ -220,33 +220,21 @@ static u16 cx_sa_answer(struct cx_function *from, u8 *mad)
 			return 0;
 		}
 	}
-	return (u16)cx_refuse(from, CX_SA_UNSUPPORTED, "SA: class %#x, method %#x, attribute %#x",
-			      mad[CX_MAD_CLASS], method, attribute);
+	return (u16)cx_port_refuse(from, CX_SA_UNSUPPORTED, "SA: class %#x, method %#x, attribute %#x",
+				   mad[CX_MAD_CLASS], method, attribute);
 }
 
-void cx_sa_receive(struct cx_function *from, const struct cx_datagram *request)
+/* Turn a request into its answer, if it has one. */
+bool cx_sa_serve(struct cx_port *from, u8 *mad, u32 length)
 {
-	u8 mad[CX_MAD_SIZE];
-	struct cx_datagram reply = {
-		.slid = CX_SM_LID,
-		.dlid = request->slid,
-		.pkey = request->pkey,
-		.source_qpn = 1,
-		.dest_qpn = request->source_qpn,
-		.qkey = CX_GSI_QKEY,
-		.payload = mad,
-	};
 	u8 method;
 
-	if (request->length != sizeof(mad) || request->payload[CX_MAD_METHOD] & CX_METHOD_RESPONSE) {
-		cx_refuse(from, 0, "SA: a datagram of %u bytes is no request", request->length);
-		return;
-	}
-	memcpy(mad, request->payload, sizeof(mad));
+	if (length != CX_MAD_SIZE || mad[CX_MAD_METHOD] & CX_METHOD_RESPONSE)
+		return cx_port_refuse(from, false, "SA: a datagram of %u bytes is no request", length);
 	method = mad[CX_MAD_METHOD];
 	cx_put16(mad + CX_MAD_STATUS, cx_sa_answer(from, mad));
-	cx_trace(from, "SA method=%#x attribute=%#x status=%#x", method,
-		 cx_be16(mad + CX_MAD_ATTRIBUTE), cx_be16(mad + CX_MAD_STATUS));
+	cx_port_trace(from, "SA method=%#x attribute=%#x status=%#x", method,
+		      cx_be16(mad + CX_MAD_ATTRIBUTE), cx_be16(mad + CX_MAD_STATUS));
 	mad[CX_MAD_METHOD] = CX_METHOD_RESPONSE | (method == CX_METHOD_SET ? CX_METHOD_GET : method);
-	cx_datagram_send(from, &reply, sizeof(mad));
+	return true;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Guest memory, and the queues that lie in it. */
-#include "cxsim.h"
+#include "function.h"
 
 /*
  * Our address for a range of guest memory, or NULL. It is good until the

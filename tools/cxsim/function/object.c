@@ -2,7 +2,7 @@
 /* The objects that commands create: their numbers, users and memory. */
 #include <stdlib.h>
 
-#include "cxsim.h"
+#include "function.h"
 
 #define CX_MAX_OBJECTS	(1u << CX_LOG_MAX_OBJECTS)
 
@@ -55,9 +55,9 @@ static bool cx_object_number(struct cx_function *fn, enum cx_type type, u32 *id)
 {
 	u32 first = cx_types[type].first, range = cx_types[type].end - first;
 
-	if (type == CX_QP && fn->faults.next_qp_given) {
-		fn->faults.next_qp_given = false;
-		*id = fn->faults.next_qp;
+	if (type == CX_QP && fn->adapter->faults.next_qp_given) {
+		fn->adapter->faults.next_qp_given = false;
+		*id = fn->adapter->faults.next_qp;
 		return !fn->table[type][*id] || cx_refuse(fn, false, "QP %u is taken", *id);
 	}
 	for (u32 tries = 0; tries < range; tries++) {
@@ -205,12 +205,8 @@ void cx_object_free(struct cx_object *object)
 {
 	struct cx_function *fn = object->fn;
 
-	if (object->type == CX_QP || object->type == CX_SQ || object->type == CX_RQ)
-		cx_qp_forget((struct cx_qp *)object);
-	/* Guess: the driver destroys the last table while it is still the root. */
-	for (int type = 0; type < CX_TABLE_TYPES; type++)
-		if ((const void *)fn->flow_root[type] == object)
-			fn->flow_root[type] = NULL;
+	if (object->release)
+		object->release(object);
 	cx_object_use_only(object, NULL, 0);
 	fn->table[object->type][object->id % CX_MAX_OBJECTS] = NULL;
 	fn->memory -= object->size + object->extra_size;

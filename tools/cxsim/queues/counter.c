@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The counters that a driver allocates: those of flows, and those of queues. */
-#include "ethernet.h"
+#include "queues.h"
 
 void cx_traffic_put(u8 *to, const struct cx_traffic *traffic)
 {

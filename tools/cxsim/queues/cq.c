@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Completion queues. */
-#include "cxsim.h"
+#include "queues.h"
 
 #define CQC(cq, field)	IFC_GET(cqc, (cq)->context, field)
 

@@ -3,7 +3,7 @@
  * DevX, where a program writes the commands itself. It may not name physical
  * addresses, so its queues lie in memory that the kernel has registered: a umem.
  */
-#include "cxsim.h"
+#include "queues.h"
 
 enum { CX_MTT_FLAGS = 3 };
 

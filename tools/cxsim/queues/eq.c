@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Event queues, and the interrupts that they raise. */
-#include "cxsim.h"
+#include "queues.h"
 
 static int cx_eq_init(void *object, struct cx_command *cmd)
 {

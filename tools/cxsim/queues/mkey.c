@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory keys: who may touch which bytes, and where those are. */
-#include "cxsim.h"
+#include "queues.h"
 
 #define MKC(mkey, field)	IFC_GET(mkc, (mkey)->context, field)
 #define MKC64(mkey, field)	IFC_GET64(mkc, (mkey)->context, field)

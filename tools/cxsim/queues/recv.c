@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Receive queues, a QP's own and shared ones. */
-#include "cxsim.h"
+#include "queues.h"
 
 /* How many descriptors wait in a ring. A count past its size is not believed. */
 static u32 cx_ring_posted(struct cx_qp *qp, u64 record, u16 consumed, u32 entries)

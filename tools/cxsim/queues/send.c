@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Send queues: fetching descriptors, running them and completing them. */
-#include "cxsim.h"
+#include "queues.h"
 
 static bool cx_sq_withholds(const struct cx_qp *qp)
 {
-	const struct cx_faults *faults = &qp->object.fn->faults;
+	const struct cx_faults *faults = &qp->object.fn->adapter->faults;
 
 	return faults->withhold && !qp->only_umr && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
 }
@@ -57,11 +57,7 @@ static enum cx_result cx_sq_execute(struct cx_qp *qp, struct cx_wqe *wqe)
 		cx_count(qp->object.fn, CX_N_NOPS);
 		return CX_DONE;
 	}
-	if (wqe->opcode == CX_OP_UMR)
-		return cx_umr_run(qp, wqe);
-	if (qp->type == CX_ST_ETHERNET)
-		return cx_ethernet_send(qp, wqe);
-	return wqe->av ? cx_datagram_run(qp, wqe) : cx_connected_run(qp, wqe);
+	return wqe->opcode == CX_OP_UMR ? cx_umr_run(qp, wqe) : qp->transmit(qp, wqe);
 }
 
 /* A descriptor that fails completes even if it did not ask to. */

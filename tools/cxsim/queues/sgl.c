@@ -2,7 +2,7 @@
 /* Lists of checked memory, and copying between them. */
 #include <assert.h>
 
-#include "cxsim.h"
+#include "queues.h"
 
 void cx_sgl_init(struct cx_sgl *sgl)
 {

@@ -3,7 +3,7 @@
  * Shared receive queues. The plain kind (RMP) and the XRC kind differ only in
  * their commands' layouts, and the driver keeps both in one table of numbers.
  */
-#include "cxsim.h"
+#include "queues.h"
 
 static int cx_srq_finish(struct cx_srq *srq, const struct cx_command *cmd, size_t pas_at,
 			 u32 log_page_size, u32 page_offset)

@@ -2,7 +2,7 @@
 /* UMR descriptors, which change a memory key from a send queue. */
 #include <stdlib.h>
 
-#include "cxsim.h"
+#include "queues.h"
 
 #define FIELD(bit, field)	{ CX_MASK_##bit, IFC_BIT(mkc, field), IFC_WIDTH(mkc, field) }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a send descriptor apart. */
-#include "cxsim.h"
+#include "queues.h"
 
 #define CONNECTED	(BIT(CX_ST_RC) | BIT(CX_ST_UC) | BIT(CX_ST_XRC))
 #define RELIABLE	(BIT(CX_ST_RC) | BIT(CX_ST_XRC))

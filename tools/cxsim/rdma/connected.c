@@ -3,7 +3,7 @@
  * RC, UC and XRC. There are no packets: a request finds its responder and is
  * carried out whole, or waits until its retries would have run out.
  */
-#include "cxsim.h"
+#include "rdma.h"
 
 struct cx_request {
 	struct cx_qp *qp, *peer;
@@ -31,7 +31,7 @@ static struct cx_function *cx_path_end(const struct cx_qp *qp, u64 length)
 	struct cx_function *fn = qp->object.fn;
 
 	if (!cx_is_ethernet(fn))
-		return cx_fabric_find(fn->fabric, QPC_PATH(qp, rlid));
+		return cx_function_at(fn->fabric, QPC_PATH(qp, rlid));
 	return cx_roce_route(fn, cx_path_source(qp), IFC_AT(ads, path, rgid_rip),
 			     IFC_AT(ads, path, rmac_47_32), cx_min(length, 128u << QPC(qp, mtu)));
 }
@@ -129,7 +129,7 @@ static enum cx_result cx_request_received(const struct cx_request *request,
 	completion->bytes = (u32)wqe->data.length;
 	completion->immediate = kind == CX_CQE_SEND ? 0 : wqe->immediate;
 	completion->solicited = wqe->flags & CX_WQE_SOLICITED;
-	completion->slid = cx_port_lid(qp->object.fn);
+	completion->slid = cx_port_lid(qp->object.fn->port);
 	completion->source = QPC_PATH(qp, sl) << 24 | qp->object.id;
 	if (cx_is_ethernet(qp->object.fn))
 		cx_roce_describe(cx_path_source(qp), QPC_PATH(qp, eth_prio), completion);
@@ -301,8 +301,8 @@ static void cx_request_account(const struct cx_request *request)
 
 	IFC_SET(qpc, qp->context, next_send_psn, psn);
 	IFC_SET(qpc, peer->context, next_rcv_psn, psn);
-	cx_port_account(qp->object.fn, outward, false, packets, length);
-	cx_port_account(peer->object.fn, !outward, false, packets, length);
+	cx_port_account(qp->object.fn->port, outward, false, packets, length);
+	cx_port_account(peer->object.fn->port, !outward, false, packets, length);
 
 	if (!length && (wqe->opcode == CX_OP_WRITE || wqe->opcode == CX_OP_WRITE_IMM)) {
 		cx_count(qp->object.fn, CX_N_EMPTY_WRITES);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* UD and QP1: building datagrams, switching them, and multicast. */
-#include "cxsim.h"
+#include "rdma.h"
 
 enum { CX_CQE_HAS_GRH = 1 << 28 };
 
@@ -67,9 +67,9 @@ static bool cx_datagram_admitted(struct cx_qp *qp, const struct cx_datagram *pac
 	for (u32 i = 0; qp->type == CX_ST_QP1 && !member && i < CX_PKEYS; i++)
 		member = cx_pkeys_match(packet->pkey, cx_port_pkey(i));
 	if (!member)
-		fn->pkey_violations++;
+		fn->port->pkey_violations++;
 	else if (packet->qkey != (qp->type == CX_ST_QP1 ? CX_GSI_QKEY : QPC(qp, q_key)))
-		fn->qkey_violations++;
+		fn->port->qkey_violations++;
 	else
 		return true;
 	return false;
@@ -125,10 +125,10 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	if (packet->roce)
 		cx_roce_describe(packet->roce, packet->sl >> 1, completion);
 	if (QPC(qp, ulp_stateless_offload_mode) &&
-	    cx_offload_verify(packet->payload, packet->length))
+	    cx_ipoib_verify(packet->payload, packet->length))
 		completion->checks = CX_CQE_CHECKSUMS_OK;
 	cx_receive_complete(qp, &receive, result);
-	cx_port_account(qp->object.fn, false, cx_datagram_is_multicast(packet), 1, packet->length);
+	cx_port_account(qp->object.fn->port, false, cx_datagram_is_multicast(packet), 1, packet->length);
 	return true;
 }
 
@@ -136,7 +136,7 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 static void cx_datagram_flood(struct cx_function *from, const struct cx_datagram *packet)
 {
 	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
-		struct cx_function *fn = &from->fabric->function[i];
+		struct cx_function *fn = from->fabric->port[i].function;
 		bool reached = packet->roce ? cx_roce_carries(from, fn, packet->length) : cx_is_running(fn);
 		struct cx_attachment *attachment;
 
@@ -147,6 +147,24 @@ static void cx_datagram_flood(struct cx_function *from, const struct cx_datagram
 	}
 }
 
+static void cx_datagram_ask_sa(struct cx_function *from, const struct cx_datagram *request)
+{
+	u8 mad[CX_MAD_SIZE];
+	struct cx_datagram reply = {
+		.slid = CX_SM_LID,
+		.dlid = request->slid,
+		.pkey = request->pkey,
+		.source_qpn = 1,
+		.dest_qpn = request->source_qpn,
+		.qkey = CX_GSI_QKEY,
+		.payload = mad,
+	};
+
+	memcpy(mad, request->payload, cx_min(request->length, sizeof(mad)));
+	if (cx_sa_serve(from->port, mad, request->length))
+		cx_datagram_send(from, &reply, sizeof(mad));
+}
+
 static void cx_datagram_route(struct cx_function *from, const struct cx_datagram *packet)
 {
 	bool multicast = cx_datagram_is_multicast(packet);
@@ -154,13 +172,13 @@ static void cx_datagram_route(struct cx_function *from, const struct cx_datagram
 	struct cx_function *fn;
 
 	if (packet->slid != CX_SM_LID)
-		cx_port_account(from, true, multicast, 1, packet->length);
+		cx_port_account(from->port, true, multicast, 1, packet->length);
 	if (multicast && packet->has_grh && packet->dest_qpn == CX_ANY_QPN) {
 		cx_datagram_flood(from, packet);
 		return;
 	}
 	if (packet->dlid == CX_SM_LID && packet->dest_qpn == 1 && packet->qkey == CX_GSI_QKEY) {
-		cx_sa_receive(from, packet);
+		cx_datagram_ask_sa(from, packet);
 		return;
 	}
 
@@ -168,7 +186,7 @@ static void cx_datagram_route(struct cx_function *from, const struct cx_datagram
 		fn = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
 				    packet->length);
 	else
-		fn = cx_fabric_find(from->fabric, packet->dlid);
+		fn = cx_function_at(from->fabric, packet->dlid);
 	if (fn)
 		qp = packet->dest_qpn == 1 ? fn->gsi : cx_object_find(fn, CX_QP, packet->dest_qpn);
 	if (!cx_datagram_deliver(qp, packet)) {
@@ -184,7 +202,7 @@ static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_
 	u32 qkey = cx_be32(av + CX_AV_QKEY), index = global >> 20 & 0xff;
 	bool ethernet = cx_is_ethernet(qp->object.fn);
 
-	packet->slid = cx_port_lid(qp->object.fn);
+	packet->slid = cx_port_lid(qp->object.fn->port);
 	packet->dlid = ethernet ? 0 : cx_be16(av + CX_AV_RLID);
 	packet->sl = av[CX_AV_SL] & 0xf;
 	packet->pkey = cx_port_pkey(QPC_PATH(qp, pkey_index));
@@ -202,7 +220,7 @@ static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_
 	packet->grh[7] = av[CX_AV_HOP_LIMIT];
 	memcpy(packet->grh + CX_GRH_DGID, av + CX_AV_RGID, CX_GID_SIZE);
 	if (!ethernet) {
-		cx_port_gid(qp->object.fn, index, packet->grh + CX_GRH_SGID);
+		cx_port_gid(qp->object.fn->port, index, packet->grh + CX_GRH_SGID);
 		return true;
 	}
 	packet->mac = av + CX_AV_RMAC;
@@ -236,14 +254,14 @@ enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
 	if (!cx_datagram_address(qp, wqe->av, &packet))
 		return CX_ERR_OPERATION;
 	if (wqe->opcode == CX_OP_LSO)
-		return cx_offload_segment(qp, wqe, &packet);
+		return cx_ipoib_segment(qp, wqe, &packet);
 
 	if (wqe->data.length > CX_MTU)
 		return cx_refuse(fn, CX_ERR_LENGTH, "QP %u: a datagram of %llu bytes",
 				 qp->object.id, wqe->data.length);
 	if (!cx_sgl_read(&wqe->data, 0, payload, (u32)wqe->data.length))
 		return CX_ERR_PROTECTION;
-	if (wqe->eth && !cx_offload_checksum(qp, wqe->eth[CX_ETH_CS_FLAGS], payload,
+	if (wqe->eth && !cx_ipoib_checksum(qp, wqe->eth[CX_ETH_CS_FLAGS], payload,
 					     (u32)wqe->data.length))
 		return CX_ERR_OPERATION;
 	cx_datagram_send(fn, &packet, (u32)wqe->data.length);

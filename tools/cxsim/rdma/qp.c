@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queue pairs: their creation and their states. */
-#include "cxsim.h"
+#include "rdma.h"
 
 #define TAKE(field)		IFC_COPY(qpc, qp->context, from, field)
 #define TAKE_PATH(field)	TAKE(primary_address_path.field)
@@ -58,6 +58,8 @@ static int cx_qp_init(void *object, struct cx_command *cmd)
 
 	memcpy(qp->context, IFC_AT(create_qp_in, cmd->in, qpc), sizeof(qp->context));
 	qp->type = QPC(qp, st);
+	qp->object.release = cx_qp_forget;
+	qp->transmit = qp->type == CX_ST_UD || qp->type == CX_ST_QP1 ? cx_datagram_run : cx_connected_run;
 	status = cx_qp_check_kind(qp);
 	if (status)
 		return status;
@@ -108,86 +110,6 @@ int cx_cmd_query_qp(struct cx_command *cmd)
 	IFC_SET(qpc, qp->context, hw_rq_counter, qp->rq_head);
 	memcpy(IFC_AT(query_qp_out, cmd->out, qpc), qp->context, sizeof(qp->context));
 	return CX_OK;
-}
-
-bool cx_qp_receives(const struct cx_qp *qp)
-{
-	return qp->state == CX_QP_RTR || qp->state == CX_QP_RTS || qp->state == CX_QP_SQER;
-}
-
-/* Look at this QP again on the next tick. */
-void cx_qp_wait(struct cx_qp *qp)
-{
-	if (qp->waiting)
-		return;
-	qp->waiting = true;
-	qp->next_waiting = qp->object.fn->waiting;
-	qp->object.fn->waiting = qp;
-}
-
-static void cx_qp_unwait(struct cx_qp *qp)
-{
-	for (struct cx_qp **link = &qp->object.fn->waiting; *link; link = &(*link)->next_waiting) {
-		if (*link == qp) {
-			*link = qp->next_waiting;
-			break;
-		}
-	}
-	qp->waiting = false;
-}
-
-/* The QP is about to be freed. */
-void cx_qp_forget(struct cx_qp *qp)
-{
-	if (qp->object.fn->gsi == qp)
-		qp->object.fn->gsi = NULL;
-	cx_qp_unwait(qp);
-}
-
-/* What a completion has beside the QP's number: its user's index, or else its SRQ. */
-u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq)
-{
-	u32 index = srq && srq->cq ? srq->user_index : QPC(qp, user_index);
-
-	if (cx_is_ethernet(qp->object.fn) && index != CX_24_BITS)
-		return index;
-	return srq ? srq->object.id : 0;
-}
-
-/* The flush comes later: the caller may be in the middle of this QP's descriptor. */
-void cx_qp_fail(struct cx_qp *qp)
-{
-	if (qp->state == CX_QP_ERR)
-		return;
-	qp->state = CX_QP_ERR;
-	cx_qp_wait(qp);
-	if (qp->srq)
-		cx_event_post(&qp->object, CX_EVENT_LAST_WQE);
-}
-
-void cx_qp_poll(struct cx_qp *qp)
-{
-	if (qp->state >= CX_QP_RTS)
-		cx_sq_run(qp);
-	/* Posting a receive rings no doorbell, so a failed QP is watched for good. */
-	if (qp->state == CX_QP_ERR && qp->rq_entries && !qp->keeps_receives) {
-		cx_rq_flush(qp);
-		cx_qp_wait(qp);
-	}
-}
-
-void cx_qps_tick(struct cx_function *fn)
-{
-	struct cx_qp *next = fn->waiting;
-
-	fn->waiting = NULL;
-	while (next) {
-		struct cx_qp *qp = next;
-
-		next = qp->next_waiting;
-		qp->waiting = false;
-		cx_qp_poll(qp);
-	}
 }
 
 static void cx_qp_take_optional(struct cx_qp *qp, const u8 *from, u32 options)
@@ -282,18 +204,6 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 	IFC_SET(qpc, qp->context, primary_address_path.vhca_port_num, 1);
 	qp->state = transition->to;
 	return CX_OK;
-}
-
-void cx_qp_reset(struct cx_qp *qp)
-{
-	cx_qp_unwait(qp);
-	qp->state = CX_QP_RST;
-	qp->sq_head = 0;
-	qp->sq_completed = 0;
-	qp->rq_head = 0;
-	qp->rnr_since = 0;
-	qp->silent_since = 0;
-	qp->established = false;
 }
 
 int cx_cmd_modify_qp(struct cx_command *cmd)

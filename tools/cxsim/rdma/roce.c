@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* RoCE: the ports' addresses, and finding the way by them. It makes no frames. */
-#include "ethernet.h"
+#include "rdma.h"
 
 enum { CX_ROCE_V1 = 0, CX_ROCE_V2 = 2, CX_ROCE_IPV4 = 0, CX_ROCE_IPV6 = 1 };
 enum { CX_PACKET_GRH, CX_PACKET_IPV6, CX_PACKET_IPV4 };
@@ -17,7 +17,7 @@ static u8 *cx_roce_entry(const struct cx_command *cmd)
 	u32 index = IFC_GET(set_roce_address_in, cmd->in, roce_address_index);
 
 	if (index < CX_ROCE_ADDRESSES)
-		return cmd->fn->ethernet.roce[index];
+		return cmd->fn->vport.roce[index];
 	cx_refuse(cmd->fn, 0, "RoCE address %u is past the table", index);
 	return NULL;
 }
@@ -50,9 +50,9 @@ int cx_cmd_query_roce_address(struct cx_command *cmd)
 /* One of the port's addresses, if it is in use and RoCE is on. */
 const u8 *cx_roce_source(const struct cx_function *fn, u32 index)
 {
-	const u8 *address = index < CX_ROCE_ADDRESSES ? fn->ethernet.roce[index] : NULL;
+	const u8 *address = index < CX_ROCE_ADDRESSES ? fn->vport.roce[index] : NULL;
 
-	if (!address || !IFC_GET(nic_vport_context, fn->ethernet.context, roce_en))
+	if (!address || !IFC_GET(nic_vport_context, fn->vport.context, roce_en))
 		return NULL;
 	return cx_be64(GID(address)) || cx_be64(GID(address) + 8) ? address : NULL;
 }
@@ -67,10 +67,11 @@ static bool cx_roce_same_network(const u8 *a, const u8 *b)
 /* Would a packet with @payload bytes get from one port to the other, or back to itself? */
 bool cx_roce_carries(const struct cx_function *from, const struct cx_function *to, u64 payload)
 {
+	u64 mtu = cx_min(from->port->ethernet.mtu, to->port->ethernet.mtu);
+
 	if (!cx_is_running(to))
 		return false;
-	return from == to || (!from->fabric->link_down &&
-			      payload + CX_ROCE_OVERHEAD <= cx_min(from->ethernet.mtu, to->ethernet.mtu));
+	return from == to || (!from->fabric->link_down && payload + CX_ROCE_OVERHEAD <= mtu);
 }
 
 /* The port that has both that GID and that MAC address, if a packet gets there. */
@@ -78,10 +79,10 @@ struct cx_function *cx_roce_route(struct cx_function *from, const u8 *source, co
 			     u64 payload)
 {
 	for (u32 port = 0; source && port < CX_MAX_PORTS; port++) {
-		struct cx_function *fn = &from->fabric->function[port];
+		struct cx_function *fn = from->fabric->port[port].function;
 
 		for (u32 i = 0; i < CX_ROCE_ADDRESSES; i++) {
-			const u8 *address = fn->ethernet.roce[i];
+			const u8 *address = fn->vport.roce[i];
 
 			if (!memcmp(GID(address), gid, CX_GID_SIZE) && !memcmp(MAC(address), mac, ETH_ALEN) &&
 			    cx_roce_source(fn, i) && cx_roce_same_network(source, address))

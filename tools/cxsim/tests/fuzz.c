@@ -67,14 +67,14 @@ static void fuzz_descriptor(struct fuzz_input *input, struct rig_qp *qp, struct 
 	} else if (qp->type == CX_ST_UD && cx_is_ethernet(qp->port->fn)) {
 		u8 *av = rig_wqe_av(&wqe, 0, peer->id, RIG_QKEY);
 
-		rig_roce_path(av + CX_AV_RGID, av + CX_AV_RMAC, (u8)(peer->port->fn->index + 1));
+		rig_roce_path(av + CX_AV_RGID, av + CX_AV_RMAC, (u8)(peer->port->fn->port->index + 1));
 	} else if (qp->type == CX_ST_QP1) {
 		rig_wqe_av(&wqe, CX_SM_LID, 1, CX_GSI_QKEY);
 	} else if (qp->type == CX_ST_UD) {
 		u32 size = opcode == CX_OP_LSO ? sizeof(headers) : 0;
 		u8 *eth;
 
-		rig_wqe_av(&wqe, cx_port_lid(peer->port->fn), peer->id, RIG_QKEY);
+		rig_wqe_av(&wqe, cx_port_lid(peer->port->fn->port), peer->id, RIG_QKEY);
 		eth = rig_wqe_add(&wqe, CX_WQE_UNIT + CX_ETH_HEADER + size) + CX_WQE_UNIT;
 		eth[CX_ETH_MSS] = 1;
 		cx_put16(eth + CX_ETH_HEADER_SIZE, size);
@@ -118,7 +118,7 @@ static void fuzz_step(struct fuzz_input *input, struct rig_qp *qps, u32 key,
 		fuzz_damage(input, rig_at(rig, RIG_BASE + fuzz_take(input, 1) * 1024ULL), 1024);
 		break;
 	default:
-		qp->port->fn->faults.withhold = choice & 0x80;
+		qp->port->fn->adapter->faults.withhold = choice & 0x80;
 		rig_advance(rig, fuzz_take(input, 2));
 	}
 }

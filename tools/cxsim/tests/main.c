@@ -58,7 +58,7 @@ void control(const char *line)
 {
 	char reply[512];
 
-	assert_true(cx_control_run(rig->fabric, line, reply, sizeof(reply)));
+	assert_true(cx_control_run(rig->model, line, reply, sizeof(reply)));
 }
 
 int main(void)

@@ -39,7 +39,7 @@ void rig_arm(struct rig_port *port, u32 cqn, u32 word)
 void rig_advance(struct rig *rig, u64 microseconds)
 {
 	rig->fabric->now += microseconds;
-	cx_fabric_tick(rig->fabric);
+	cx_model_tick(rig->model);
 }
 
 /* Start a command in rig->in. */
@@ -181,7 +181,7 @@ static void rig_port_queues(struct rig_port *port)
 static void rig_port_start(struct rig *rig, u32 index)
 {
 	struct rig_port *port = &rig->port[index];
-	struct cx_function *fn = &rig->fabric->function[index];
+	struct cx_function *fn = rig->fabric->port[index].function;
 	u8 command = PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER;
 	u8 *in;
 
@@ -218,11 +218,12 @@ struct rig *rig_create(bool ethernet)
 
 	assert(rig);
 	rig->memory = calloc(1, RIG_MEMORY);
-	rig->fabric = cx_fabric_create(open_memstream(&rig->log, &rig->log_size));
-	assert(rig->memory && rig->fabric);
+	rig->model = cx_model_create(open_memstream(&rig->log, &rig->log_size));
+	assert(rig->memory && rig->model);
+	rig->fabric = &rig->model->fabric;
 	fflush(rig->fabric->log);
 	if (ethernet)
-		cx_fabric_use_ethernet(rig->fabric);
+		cx_model_use_ethernet(rig->model);
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		rig_port_start(rig, i);
 	return rig;
@@ -232,7 +233,7 @@ void rig_destroy(struct rig *rig)
 {
 	FILE *log = rig->fabric->log;
 
-	cx_fabric_destroy(rig->fabric);
+	cx_model_destroy(rig->model);
 	fclose(log);
 	free(rig->log);
 	free(rig->memory);
@@ -294,10 +295,10 @@ void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 		IFC_SET(qpc, qpc, rwe, 1);
 		IFC_SET(qpc, qpc, rae, 1);
 		IFC_SET(qpc, qpc, remote_qpn, peer->id);
-		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->fn));
+		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->fn->port));
 		rig_roce_path(IFC_AT(qpc, qpc, primary_address_path.rgid_rip),
 			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32),
-			      (u8)(peer->port->fn->index + 1));
+			      (u8)(peer->port->fn->port->index + 1));
 		IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
 		IFC_SET(qpc, qpc, retry_count, 2);
 		IFC_SET(qpc, qpc, rnr_retry, 2);

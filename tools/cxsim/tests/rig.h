@@ -3,7 +3,7 @@
 #ifndef CX_RIG_H
 #define CX_RIG_H
 
-#include "cxsim.h"
+#include "device/device.h"
 
 enum {
 	RIG_BASE	= 0x100000,
@@ -40,6 +40,7 @@ struct rig_qp {
 };
 
 struct rig {
+	struct cx_model *model;
 	struct cx_fabric *fabric;
 	struct rig_port port[CX_MAX_PORTS];
 	u8 *memory;

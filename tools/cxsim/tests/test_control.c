@@ -90,7 +90,7 @@ TEST(census_counts_since_the_last_one)
 	control("census");
 	for (int i = 0; i < 3; i++)
 		rig_simple(i ? near : far, i == 1 ? MLX5_CMD_OP_ALLOC_PD : MLX5_CMD_OP_NOP, 0);
-	assert_true(cx_control_run(rig->fabric, "census", reply, sizeof(reply)));
+	assert_true(cx_control_run(rig->model, "census", reply, sizeof(reply)));
 	assert_string_equal(reply, "ok NOP=2 ALLOC_PD=1");
 }
 
@@ -123,11 +123,11 @@ TEST(property_a_line_is_obeyed_or_changes_nothing)
 
 		for (int n = rand_r(&seed) % 4; n >= 0; n--)
 			snprintf(line + strlen(line), 40, "%s ", words[rand_r(&seed) % 16]);
-		memset(&near->fn->faults, 0, sizeof(none));
-		good = cx_control_run(rig->fabric, line, reply, sizeof(reply));
+		memset(&near->fn->adapter->faults, 0, sizeof(none));
+		good = cx_control_run(rig->model, line, reply, sizeof(reply));
 		assert_memory_equal(reply, good ? "ok" : "error: ", good ? 2 : 7);
 		if (!good)
-			assert_memory_equal(&near->fn->faults, &none, sizeof(none));
+			assert_memory_equal(&near->fn->adapter->faults, &none, sizeof(none));
 		obeyed += good;
 	}
 	assert_in_range(obeyed, 100, 4900);

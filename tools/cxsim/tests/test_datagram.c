@@ -24,7 +24,7 @@ static u8 *add_eth(u32 header_size)
 
 static void post_datagram(u32 qkey, u32 length)
 {
-	rig_wqe_av(&wqe, cx_port_lid(far->fn), qp[1].id, qkey);
+	rig_wqe_av(&wqe, cx_port_lid(far->fn->port), qp[1].id, qkey);
 	add_eth(0);
 	rig_wqe_data(&wqe, near->lkey, near->buffer, length);
 	rig_post(&qp[0], CX_OP_SEND, 0, &wqe);
@@ -39,13 +39,13 @@ TEST(datagram_needs_the_q_key_and_leaves_room_for_a_grh)
 	rig_receive(&qp[1], far->lkey, far->buffer, 64);
 	post_datagram(RIG_QKEY + 1, 8);
 	assert_null(rig_poll(far));
-	assert_int_equal(far->fn->qkey_violations, 1);
+	assert_int_equal(far->fn->port->qkey_violations, 1);
 
 	post_datagram(RIG_QKEY, 8);
 	entry = expect_completion(far, CX_CQE_SEND, CX_DONE);
 	assert_int_equal(cx_be32(entry + CX_CQE_BYTE_CNT), 48);
 	assert_int_equal(cx_be32(entry + CX_CQE_FLAGS_RQPN), qp[0].id);
-	assert_int_equal(cx_be16(entry + CX_CQE_SLID), cx_port_lid(near->fn));
+	assert_int_equal(cx_be16(entry + CX_CQE_SLID), cx_port_lid(near->fn->port));
 	assert_int_equal(entry[CX_CQE_CHECKS], 0);
 	assert_int_equal(*rig_at(rig, far->buffer + CX_GRH_SIZE), 5);
 }
@@ -63,7 +63,7 @@ static void post_lso(u32 header_size, u32 mss, u32 length)
 {
 	u8 *eth;
 
-	rig_wqe_av(&wqe, cx_port_lid(far->fn), qp[1].id, RIG_QKEY);
+	rig_wqe_av(&wqe, cx_port_lid(far->fn->port), qp[1].id, RIG_QKEY);
 	eth = add_eth(header_size);
 	cx_put16(eth + CX_ETH_MSS, mss);
 	memcpy(eth + CX_ETH_HEADER, headers, header_size);
@@ -176,8 +176,8 @@ TEST(sa_finds_paths_only_to_ports)
 	u8 path[64] = {};
 
 	rig_pair(rig, CX_ST_QP1, qp);
-	cx_port_gid(far->fn, 0, path + 8);
-	assert_int_equal(cx_be16(ask(1, 0x35, BIT(2), path, 0) + 40), cx_port_lid(far->fn));
+	cx_port_gid(far->fn->port, 0, path + 8);
+	assert_int_equal(cx_be16(ask(1, 0x35, BIT(2), path, 0) + 40), cx_port_lid(far->fn->port));
 	path[23]++;
 	ask(1, 0x35, BIT(2), path, 0x300);
 	ask(1, 0x11, 0, path, 0x0c);
@@ -189,7 +189,7 @@ TEST(sa_keeps_a_group_while_it_has_members)
 	u64 mask = BIT(0) | BIT(1) | BIT(16);
 
 	rig_pair(rig, CX_ST_QP1, qp);
-	cx_port_gid(near->fn, 0, member + 16);
+	cx_port_gid(near->fn->port, 0, member + 16);
 	assert_int_equal(cx_be16(ask(2, 0x38, mask, member, 0) + 36), CX_FIRST_MLID);
 	ask(1, 0x38, mask, member, 0);
 	ask(0x15, 0x38, mask, member, 0);

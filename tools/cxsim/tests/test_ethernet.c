@@ -333,7 +333,7 @@ ETHERNET_TEST(frames_on_the_cable_go_to_the_pcap_file)
 	fclose(file);
 	free(bytes);
 
-	rig->fabric->pcap = fopen("/fn/full", "w");
+	rig->fabric->pcap = fopen("/dev/full", "w");
 	rig_send(&sq, 0, frame, length);
 	expect_log("cannot write the pcap file");
 	fclose(rig->fabric->pcap);
@@ -367,6 +367,6 @@ TEST(infiniband_has_none_of_this)
 	char reply[256];
 
 	assert_int_equal(rig_simple(near, MLX5_CMD_OP_CREATE_SQ, 0), CX_BAD_OP);
-	assert_false(cx_control_run(rig->fabric, "link-down", reply, sizeof(reply)));
+	assert_false(cx_control_run(rig->model, "link-down", reply, sizeof(reply)));
 	assert_non_null(strstr(reply, "only for Ethernet"));
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "test.h"
-#include "vfio_user.h"
+#include "transport/transport.h"
 
 static struct cx_link server;
 static int client;

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "vfio_user.h"
+#include "transport.h"
 
 enum {
 	CX_VERSION = 1, CX_DMA_MAP, CX_DMA_UNMAP, CX_GET_INFO, CX_GET_REGION_INFO,

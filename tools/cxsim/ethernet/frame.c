@@ -1,37 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The cable between the two Ethernet ports, and the way of a frame along it. */
+/* The way of a frame from one Ethernet port to the other. */
 #include "ethernet.h"
-
-enum { CX_PORT_DOWN = 1, CX_PORT_ACTIVE = 4, CX_EQE_SUBTYPE = 3, CX_EQE_PORT = CX_EQE_DATA + 8 };
-
-static void cx_cable_announce(struct cx_function *fn, bool up)
-{
-	struct cx_eq *eq = cx_is_bus_master(fn) ? cx_eq_for(fn, CX_EVENT_PORT_CHANGE) : NULL;
-	u8 entry[CX_ENTRY_SIZE] = {
-		[CX_EQE_TYPE] = CX_EVENT_PORT_CHANGE,
-		[CX_EQE_SUBTYPE] = up ? CX_PORT_ACTIVE : CX_PORT_DOWN,
-		[CX_EQE_PORT] = 1 << 4,
-	};
-
-	cx_trace(fn, "link %s", up ? "up" : "down");
-	fn->ethernet.link_downs += !up;
-	if (eq)
-		cx_eq_post(eq, entry);
-}
-
-/* The link is up while neither end has turned it off. Call this when one may have. */
-void cx_cable_update(struct cx_fabric *fabric)
-{
-	bool down = false;
-
-	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		down |= fabric->function[i].ethernet.off || fabric->function[i].faults.link_down;
-	if (!fabric->ethernet || down == fabric->link_down)
-		return;
-	fabric->link_down = down;
-	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		cx_cable_announce(&fabric->function[i], !down);
-}
 
 /* The frame has at least an Ethernet header. */
 void cx_frame_parse(struct cx_frame *frame)
@@ -63,18 +32,18 @@ enum cx_cast cx_frame_cast(const struct cx_frame *frame)
 static bool cx_frame_pass(struct cx_function *fn, const struct cx_frame *frame, bool sent)
 {
 	static const u32 bounds[CX_FRAME_SIZES - 1] = { 64, 127, 255, 511, 1023, 1518, 2047, 4095, 8191 };
-	struct cx_ethernet *port = &fn->ethernet;
+	struct cx_port *port = fn->port;
 	u32 octets = frame->length + ETH_FCS_LEN, size = 0;
 
-	if (octets > port->mtu) {
-		cx_traffic_add(&port->too_long[sent], octets);
+	if (octets > port->ethernet.mtu) {
+		cx_traffic_add(&port->ethernet.too_long[sent], octets);
 		cx_count(fn, CX_N_DROPPED);
 		return false;
 	}
-	cx_traffic_add(&port->frames[sent][cx_frame_cast(frame)], octets);
+	cx_traffic_add(&port->ethernet.frames[sent][cx_frame_cast(frame)], octets);
 	while (size < CX_COUNT(bounds) && octets > bounds[size])
 		size++;
-	port->received_sizes[size] += !sent;
+	port->ethernet.received_sizes[size] += !sent;
 	return true;
 }
 
@@ -109,6 +78,6 @@ void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame)
 		return;
 	}
 	frame->sender = NULL;
-	cx_pcap_write(fn, frame);
-	cx_frame_arrive(&fn->fabric->function[!fn->index], frame);
+	cx_pcap_write(fn->port, frame->bytes, frame->length);
+	cx_frame_arrive(fn->fabric->port[!fn->port->index].function, frame);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CX_VFIO_USER_H
-#define CX_VFIO_USER_H
+/* The way from QEMU to a function. */
+#ifndef CX_TRANSPORT_H
+#define CX_TRANSPORT_H
 
-#include "cxsim.h"
+#include "device/device.h"
 
 /* One function's connection to QEMU. */
 struct cx_link {

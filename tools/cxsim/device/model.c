@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The model as a whole: two adapters on one fabric. */
+#include <stdlib.h>
+
+#include "device.h"
+
+enum { CX_PORT_DOWN = 1, CX_PORT_ACTIVE = 4, CX_EQE_PORT = CX_EQE_DATA + 8 };
+
+static bool cx_port_can_receive(const struct cx_port *port)
+{
+	return cx_is_running(port->function);
+}
+
+static void cx_port_link_changed(struct cx_port *port, bool up)
+{
+	struct cx_function *fn = port->function;
+	struct cx_eq *eq = cx_is_bus_master(fn) ? cx_eq_for(fn, CX_EVENT_PORT_CHANGE) : NULL;
+	u8 entry[CX_ENTRY_SIZE] = {
+		[CX_EQE_TYPE] = CX_EVENT_PORT_CHANGE,
+		[CX_EQE_SUBTYPE] = up ? CX_PORT_ACTIVE : CX_PORT_DOWN,
+		[CX_EQE_PORT] = 1 << 4,
+	};
+
+	if (eq)
+		cx_eq_post(eq, entry);
+}
+
+static const struct cx_port_ops cx_port_ops = { cx_port_can_receive, cx_port_link_changed };
+
+/* What a PCI reset does. Faults and the guest's memory map outlive it. */
+void cx_function_reset(struct cx_function *fn)
+{
+	u8 *description = fn->adapter->description;
+
+	cx_objects_free(fn, false);
+	cx_config_reset(fn);
+	cx_vport_reset(fn);
+	cx_port_reset(fn->port);
+	fn->state = CX_DISABLED;
+	fn->cmdq = 0;
+	memset(fn->delayed_until, 0, sizeof(fn->delayed_until));
+	memset(fn->gone_cq, 0, sizeof(fn->gone_cq));
+	memset(description, 0, sizeof(fn->adapter->description));
+	snprintf((char *)description, sizeof(fn->adapter->description), "cxsim port %u", fn->port->index);
+}
+
+static void cx_model_reset(struct cx_model *model)
+{
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		cx_function_reset(&model->adapter[i].function);
+}
+
+struct cx_model *cx_model_create(FILE *log)
+{
+	struct cx_model *model = calloc(1, sizeof(*model));
+
+	if (!model)
+		return NULL;
+	model->fabric.log = log;
+	model->fabric.now = 1;
+	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
+		struct cx_function *fn = &model->adapter[i].function;
+
+		fn->adapter = &model->adapter[i];
+		fn->fabric = &model->fabric;
+		fn->port = &model->fabric.port[i];
+		*fn->port = (struct cx_port){
+			.fabric = fn->fabric, .index = i, .ops = &cx_port_ops, .function = fn
+		};
+	}
+	cx_model_reset(model);
+	return model;
+}
+
+/* Before any guest has seen the ports. */
+void cx_model_use_ethernet(struct cx_model *model)
+{
+	model->fabric.ethernet = true;
+	cx_model_reset(model);
+}
+
+void cx_model_destroy(struct cx_model *model)
+{
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		cx_objects_free(&model->adapter[i].function, false);
+	free(model);
+}
+
+/* Do the work that no doorbell announces. Returns whether some is left. */
+bool cx_model_tick(struct cx_model *model)
+{
+	bool busy = false;
+
+	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
+		struct cx_function *fn = &model->adapter[i].function;
+
+		if (cx_is_bus_master(fn)) {
+			busy |= cx_cmdq_tick(fn);
+			cx_qps_tick(fn);
+		}
+	}
+	/* One function's work can leave some for the other. */
+	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
+		const struct cx_function *fn = &model->adapter[i].function;
+
+		busy |= fn->waiting && cx_is_bus_master(fn);
+	}
+	return busy;
+}

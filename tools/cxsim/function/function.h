@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An adapter and its PCI function: guest memory, the objects that commands create, and
+ * the faults that are switched on. The model has one thread, and does all the work of a
+ * register write before the next. Whatever it reads from the guest is copied first and
+ * then checked, since the guest can change its memory at any time.
+ */
+#ifndef CX_FUNCTION_H
+#define CX_FUNCTION_H
+
+#include <linux/pci_regs.h>
+
+#include "fabric/fabric.h"
+
+enum {
+	CX_VECTORS		= 16,
+	CX_GONE_CQS		= 16,	/* more than a channel of mlx5e has */
+	CX_CMD_SLOTS		= 32,
+	CX_PAGE_SHIFT		= 12,
+	CX_PAGE_SIZE		= 1 << CX_PAGE_SHIFT,
+	CX_FIRST_UAR		= 16,
+	CX_BAR_SIZE		= 2048 * CX_PAGE_SIZE,
+	CX_CONFIG_SIZE		= 4096,
+	CX_MAX_REGIONS		= 64,
+
+	CX_LOG_MAX_OBJECTS	= 14,
+	CX_LOG_MAX_EQS		= 6,
+	CX_QUEUE_COUNTERS	= 256,
+	CX_LOG_MAX_MACS		= 7,
+	CX_ROCE_ADDRESSES	= 64,
+	CX_MAX_HANDLERS		= 160,
+	/* What one function may hold in objects, page lists and translations. */
+	CX_MEMORY_QUOTA		= 32 << 20,
+};
+
+enum cx_type {
+	CX_UAR, CX_PD, CX_XRCD, CX_EQ, CX_CQ, CX_MKEY, CX_SRQ, CX_QP, CX_ATTACHMENT,
+	CX_FLOW_TABLE, CX_FLOW_GROUP, CX_FLOW_ENTRY, CX_FLOW_COUNTER, CX_QUEUE_COUNTER,
+	CX_TRANSPORT_DOMAIN, CX_TIS, CX_SQ, CX_RQ, CX_RQT, CX_TIR, CX_UCTX, CX_UMEM, CX_TYPES
+};
+
+/* The first member of everything that a command creates. */
+struct cx_object {
+	struct cx_function *fn;
+	enum cx_type type;
+	u32 id;
+	u32 uid;		/* of the user context that made it, or 0 */
+	u32 users, use_count, use_room;
+	struct cx_object **uses;
+	size_t size;
+	void (*release)(struct cx_object *object);	/* just before it is freed */
+	/* One allocation that goes with the object. */
+	void *extra;
+	size_t extra_size;
+};
+
+struct cx_uar {
+	struct cx_object object;
+	u32 arm_word;		/* the first half of a CQ doorbell */
+};
+
+/* A queue in guest memory. Its page list is the object's extra. */
+struct cx_buffer {
+	const u64 *pages;
+	u32 page_shift;
+	u64 offset;
+	u64 size;
+};
+
+struct cx_region {
+	u64 address, size;
+	u8 *bytes;
+	bool writable;
+};
+
+struct cx_command_fault {
+	u32 opcode;			/* 0 for any */
+	u32 skip, count, value;
+};
+
+struct cx_faults {
+	struct cx_command_fault fail, delay, send, receive;
+	bool withhold, spare_qp1, vanished;
+	bool forced_teardown, teardown_event;
+	bool next_qp_given;
+	u32 next_qp;
+};
+
+enum cx_hca_state { CX_DISABLED, CX_ENABLED, CX_RUNNING };
+
+/* An Ethernet port as one function sees it. */
+struct cx_vport {
+	u8 context[IFC_SIZE(nic_vport_context)];
+	u8 address[1 << CX_LOG_MAX_MACS][8];
+	u8 roce[CX_ROCE_ADDRESSES][IFC_SIZE(roce_addr_layout)];
+	u32 addresses;
+	u64 unsteered;
+};
+
+struct cx_function {
+	struct cx_adapter *adapter;
+	struct cx_port *port;
+	struct cx_fabric *fabric;
+
+	u8 config[CX_CONFIG_SIZE];
+	struct cx_region region[CX_MAX_REGIONS];
+	u32 regions;
+	void (*interrupt)(struct cx_function *fn, u32 vector);
+	void *transport;
+
+	u64 cmdq;
+	u32 cmdq_high;
+	u64 delayed_until[CX_CMD_SLOTS];
+
+	enum cx_hca_state state;
+	/* For the command that is running. */
+	bool no_command_event;
+	u32 uid;
+	u8 caps[IFC_SIZE(cmd_hca_cap)];
+	struct cx_vport vport;
+	const struct cx_flow_table *flow_root[CX_TABLE_TYPES];
+
+	struct cx_object *table[CX_TYPES][1 << CX_LOG_MAX_OBJECTS];
+	u32 next_id[CX_TYPES], end_id[CX_TYPES];
+	u32 gone_cq[CX_GONE_CQS], gone_cqs;	/* the last that were destroyed */
+	size_t memory;
+	struct cx_qp *gsi, *waiting;
+};
+
+/* A card: the firmware, and what it serves. Each has one port, and one function on it. */
+struct cx_adapter {
+	struct cx_function function;
+	struct cx_faults faults;
+	u8 description[64];
+	u32 health;
+	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
+};
+
+struct cx_command {
+	struct cx_function *fn;
+	const u8 *in;
+	u8 *out;
+	size_t inlen, outlen;
+	u32 opcode, op_mod;
+	enum cx_type type;		/* of the object that it is about */
+};
+
+#define cx_refuse(fn, ...)	cx_port_refuse((fn)->port, __VA_ARGS__)
+#define cx_log(fn, ...)		cx_port_log((fn)->port, __VA_ARGS__)
+#define cx_trace(fn, ...)	cx_port_trace((fn)->port, __VA_ARGS__)
+
+static inline bool cx_is_bus_master(const struct cx_function *fn)
+{
+	return !fn->adapter->faults.vanished && (fn->config[PCI_COMMAND] & PCI_COMMAND_MASTER);
+}
+
+static inline bool cx_is_running(const struct cx_function *fn)
+{
+	return fn->state == CX_RUNNING && cx_is_bus_master(fn);
+}
+
+/* The function behind that LID, if it can receive. */
+static inline struct cx_function *cx_function_at(struct cx_fabric *fabric, u32 lid)
+{
+	struct cx_port *port = cx_fabric_find(fabric, lid);
+
+	return port ? port->function : NULL;
+}
+
+static inline void cx_count(struct cx_function *fn, enum cx_counter counter)
+{
+	fn->fabric->counter[counter]++;
+}
+
+static inline bool cx_is_ethernet(const struct cx_function *fn)
+{
+	return fn->fabric->ethernet;
+}
+
+enum cx_links { CX_ON_IB = 1, CX_ON_ETHERNET, CX_ON_BOTH };
+
+static inline bool cx_link_is(const struct cx_function *fn, u32 links)
+{
+	return links & (cx_is_ethernet(fn) ? CX_ON_ETHERNET : CX_ON_IB);
+}
+
+/* Commands name their object in the third word, and are answered there. */
+static inline u32 cx_command_id(const struct cx_command *cmd)
+{
+	return cx_be32(cmd->in + 8) & CX_24_BITS;
+}
+
+/* dma.c */
+u8 *cx_dma(struct cx_function *fn, u64 address, u64 size, bool write);
+bool cx_dma_record(struct cx_function *fn, u64 address, u32 *value);
+int cx_record_check(struct cx_function *fn, u64 address);
+int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,
+		   size_t pas_at, u32 log_page_size, u32 page_offset, u64 size);
+u64 cx_buffer_address(const struct cx_buffer *buffer, u64 offset);
+u8 *cx_buffer_at(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u32 size);
+bool cx_buffer_read(struct cx_function *fn, const struct cx_buffer *buffer, u64 offset, u8 *to,
+		    u32 size);
+void cx_entry_publish(u8 *to, const u8 *entry);
+
+/* object.c */
+const char *cx_type_name(enum cx_type type);
+void *cx_object_create(struct cx_function *fn, enum cx_type type, size_t size);
+void *cx_object_find(struct cx_function *fn, enum cx_type type, u32 id);
+void *cx_object_get(struct cx_function *fn, enum cx_type type, u32 id);
+void *cx_object_next(struct cx_function *fn, enum cx_type type, u32 *id);
+void *cx_object_use(struct cx_object *user, enum cx_type type, u32 id);
+bool cx_object_use_only(struct cx_object *user, struct cx_object * const *used, u32 count);
+void cx_object_unuse(struct cx_object *user, enum cx_type type, u32 id);
+bool cx_object_resize_extra(struct cx_object *object, size_t size);
+void cx_object_free(struct cx_object *object);
+void cx_objects_free(struct cx_function *fn, bool report);
+int cx_cmd_create(struct cx_command *cmd, size_t size,
+		  int (*init)(void *object, struct cx_command *cmd));
+int cx_cmd_alloc(struct cx_command *cmd);
+int cx_cmd_destroy(struct cx_command *cmd);
+int cx_object_destroy(struct cx_function *fn, enum cx_type type, u32 id);
+
+/* fault.c */
+bool cx_fault_is_due(struct cx_function *fn, struct cx_command_fault *fault);
+bool cx_fault_strikes(struct cx_function *fn, struct cx_command_fault *fault, u32 opcode);
+
+#endif
