@@ -12,14 +12,14 @@ FUZZ_RUNS ?= 100000
 WERROR ?=
 
 flags = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Wshadow -Wmissing-prototypes \
-	-I. -isystem '$(MLX5_HEADERS)'
+	-I. -I'$(abspath $(O))' -isystem '$(MLX5_HEADERS)'
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # From the bottom up. A layer may use only itself and those before it.
 layers = base fabric function queues rdma ethernet commands device transport
 model = $(wildcard $(layers:=/*.c))
 tests = $(wildcard tests/test_*.c)
 rig = $(wildcard tests/rig*.c)
-inputs = $(wildcard *.[ch] */*.[ch]) Makefile
+inputs = $(wildcard *.[ch] */*.[ch] */*.awk) Makefile
 
 .PHONY: cxsim fits layers check fuzz tidy headers
 cxsim: $(O)/cxsim
@@ -28,9 +28,10 @@ headers:
 	@test -f '$(MLX5_HEADERS)/mlx5_ifc.h' || { echo 'cxsim needs mlx5_ifc.h: install' \
 		'kernel headers, or set MLX5_HEADERS to a kernel'\''s include/linux/mlx5' >&2; exit 1; }
 	@mkdir -p '$(O)'
+	@awk -f commands/members.awk '$(MLX5_HEADERS)/mlx5_ifc.h' >'$(O)/members.h'
 
 # Whether the headers describe all of the firmware that the model has.
-fits:
+fits: | headers
 	$(CC) $(flags) -w -Wfatal-errors -fsyntax-only $(model)
 
 layers: | headers

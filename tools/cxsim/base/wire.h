@@ -225,6 +225,7 @@ enum {
 	CX_OPT_PKEY_INDEX	= 1 << 4,
 	CX_OPT_Q_KEY		= 1 << 5,
 	CX_OPT_RNR_TIMEOUT	= 1 << 6,
+	CX_OPT_PORT		= 1 << 16,
 };
 
 enum {

@@ -186,7 +186,7 @@ static void cx_caps_table(const struct cx_function *fn, u8 *table)
 	TABLE(identified_miss_table_mode, 1);
 	TABLE(flow_table_modify, 1);
 	TABLE(log_max_ft_size, CX_LOG_MAX_FT_SIZE);
-	TABLE(max_ft_level, cx_is_ethernet(fn) ? 255 : 64);
+	TABLE(max_ft_level, cx_flow_max_level(fn));
 	if (!cx_is_ethernet(fn))
 		return;
 	TABLE(flow_counter, 1);
@@ -213,7 +213,7 @@ static void cx_caps_flow_table(const struct cx_function *fn, u8 *caps)
 	IFC_SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs_fts, 1);
 }
 
-int cx_cmd_query_hca_cap(struct cx_command *cmd)
+static int cx_cmd_query_hca_cap(struct cx_command *cmd)
 {
 	u8 *caps = IFC_AT(query_hca_cap_out, cmd->out, capability);
 	bool current = cmd->op_mod & 1, ethernet = cx_is_ethernet(cmd->fn);
@@ -250,7 +250,7 @@ int cx_cmd_query_hca_cap(struct cx_command *cmd)
 }
 
 /* Only the number of QPs can be changed. The driver sends the rest as it got it. */
-int cx_cmd_set_hca_cap(struct cx_command *cmd)
+static int cx_cmd_set_hca_cap(struct cx_command *cmd)
 {
 	const u8 *wanted = IFC_AT(set_hca_cap_in, cmd->in, capability);
 	u8 caps[IFC_SIZE(cmd_hca_cap)] = {};
@@ -267,8 +267,19 @@ int cx_cmd_set_hca_cap(struct cx_command *cmd)
 	cx_caps_general(cmd->fn, caps);
 	if (IFC_GET(cmd_hca_cap, wanted, log_max_qp) <= CX_LOG_MAX_OBJECTS)
 		IFC_COPY(cmd_hca_cap, caps, wanted, log_max_qp);
-	if (cmd->op_mod >> 1 != CX_CAP_GENERAL || memcmp(caps, wanted, sizeof(caps)) != 0)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "SET_HCA_CAP asks for what is not offered");
+	if (cmd->op_mod >> 1 != CX_CAP_GENERAL)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "capability page %#x is fixed", cmd->op_mod >> 1);
+	for (u32 bit = 0; bit < 8 * sizeof(caps); bit++)
+		if (cx_bits_get(caps, bit, 1) != cx_bits_get(wanted, bit, 1))
+			return cx_refuse_bit(cmd->fn, "SET_HCA_CAP", "cmd_hca_cap", bit);
 	memcpy(cmd->fn->caps, caps, sizeof(caps));
 	return CX_OK;
 }
+
+const struct cx_handler cx_caps_commands[] = {
+	CX_COMMAND(QUERY_HCA_CAP, query_hca_cap, cx_cmd_query_hca_cap, .phase = CX_AFTER_ENABLE,
+		   CX_TAKES(CX_OP_MOD(0xff))),
+	CX_COMMAND(SET_HCA_CAP, set_hca_cap, cx_cmd_set_hca_cap, .phase = CX_AFTER_ENABLE,
+		   CX_TAKES(CX_OP_MOD(0xff), CX_FIELD(set_hca_cap_in, capability))),
+	{}
+};

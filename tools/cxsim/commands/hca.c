@@ -3,7 +3,7 @@
 #include "commands.h"
 
 /* Guess: a driver that starts over, after a crash or kexec, gets a clean function. */
-int cx_cmd_enable_hca(struct cx_command *cmd)
+static int cx_cmd_enable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->fn, false);
 	cx_port_reset(cmd->fn->port);
@@ -13,14 +13,14 @@ int cx_cmd_enable_hca(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_disable_hca(struct cx_command *cmd)
+static int cx_cmd_disable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->fn, true);
 	cmd->fn->state = CX_DISABLED;
 	return CX_OK;
 }
 
-int cx_cmd_init_hca(struct cx_command *cmd)
+static int cx_cmd_init_hca(struct cx_command *cmd)
 {
 	if (cmd->fn->state == CX_RUNNING)
 		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "INIT_HCA twice");
@@ -38,7 +38,7 @@ static int cx_teardown_forced(struct cx_function *fn)
 	return CX_OK;
 }
 
-int cx_cmd_teardown_hca(struct cx_command *cmd)
+static int cx_cmd_teardown_hca(struct cx_command *cmd)
 {
 	u32 profile = IFC_GET(teardown_hca_in, cmd->in, profile);
 
@@ -53,13 +53,13 @@ int cx_cmd_teardown_hca(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_issi(struct cx_command *cmd)
+static int cx_cmd_query_issi(struct cx_command *cmd)
 {
 	IFC_SET(query_issi_out, cmd->out, supported_issi_dw0, BIT(1));
 	return CX_OK;
 }
 
-int cx_cmd_set_issi(struct cx_command *cmd)
+static int cx_cmd_set_issi(struct cx_command *cmd)
 {
 	if (IFC_GET(set_issi_in, cmd->in, current_issi) != 1)
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only ISSI 1 is offered");
@@ -67,23 +67,14 @@ int cx_cmd_set_issi(struct cx_command *cmd)
 }
 
 /* The model keeps its state in its own memory, so it asks for no pages. */
-int cx_cmd_query_pages(struct cx_command *cmd)
+static int cx_cmd_query_pages(struct cx_command *cmd)
 {
-	if (cmd->op_mod < MLX5_QUERY_PAGES_IN_OP_MOD_BOOT_PAGES ||
-	    cmd->op_mod > MLX5_QUERY_PAGES_IN_OP_MOD_REGULAR_PAGES)
+	if (cmd->op_mod < MLX5_QUERY_PAGES_IN_OP_MOD_BOOT_PAGES)
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no kind of pages %u", cmd->op_mod);
 	return CX_OK;
 }
 
-/* Older drivers hand over the pages that were asked for even if those are none. */
-int cx_cmd_manage_pages(struct cx_command *cmd)
-{
-	if (IFC_GET(manage_pages_in, cmd->in, input_num_entries))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no pages were asked for");
-	return CX_OK;
-}
-
-int cx_cmd_query_adapter(struct cx_command *cmd)
+static int cx_cmd_query_adapter(struct cx_command *cmd)
 {
 	static const char board[] = "CXSIM0000000001";
 	u8 *adapter = IFC_AT(query_adapter_out, cmd->out, query_adapter_struct);
@@ -93,15 +84,29 @@ int cx_cmd_query_adapter(struct cx_command *cmd)
 	return CX_OK;
 }
 
-/* None of the special keys is offered, so each reads as zero. */
-int cx_cmd_query_special_contexts(struct cx_command *cmd)
+static int cx_cmd_nop(struct cx_command *cmd __attribute__((unused)))
 {
-	return cx_cmd_nop(cmd);
-}
-
-int cx_cmd_nop(struct cx_command *cmd)
-{
-	if (cmd->op_mod)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "op_mod %#x means nothing", cmd->op_mod);
 	return CX_OK;
 }
+
+const struct cx_handler cx_hca_commands[] = {
+	CX_COMMAND(ENABLE_HCA, enable_hca, cx_cmd_enable_hca, .phase = CX_ALWAYS),
+	CX_COMMAND(DISABLE_HCA, disable_hca, cx_cmd_disable_hca, .phase = CX_AFTER_ENABLE),
+	CX_COMMAND(QUERY_ISSI, query_issi, cx_cmd_query_issi, .phase = CX_AFTER_ENABLE),
+	CX_COMMAND(SET_ISSI, set_issi, cx_cmd_set_issi, .phase = CX_AFTER_ENABLE,
+		   CX_TAKES(CX_FIELD(set_issi_in, current_issi))),
+	CX_COMMAND(QUERY_PAGES, query_pages, cx_cmd_query_pages, .phase = CX_AFTER_ENABLE,
+		   CX_TAKES(CX_OP_MOD(3))),
+	/* Older drivers hand over the pages that were asked for even if those are none. */
+	CX_COMMAND(MANAGE_PAGES, manage_pages, cx_cmd_nop, .phase = CX_AFTER_ENABLE, CX_TAKES(CX_OP_MOD(3))),
+	CX_COMMAND(QUERY_ADAPTER, query_adapter, cx_cmd_query_adapter, .phase = CX_AFTER_ENABLE),
+	CX_COMMAND(INIT_HCA, init_hca, cx_cmd_init_hca,
+		   .phase = CX_AFTER_ENABLE, .least_in = CX_SLOT_DATA, .least_out = CX_SLOT_DATA),
+	CX_COMMAND(TEARDOWN_HCA, teardown_hca, cx_cmd_teardown_hca,
+		   CX_TAKES(CX_FIELD(teardown_hca_in, profile))),
+	CX_COMMAND(NOP, nop, cx_cmd_nop, .phase = CX_AFTER_ENABLE),
+	/* None of the special keys is offered, so each reads as zero. */
+	CX_COMMAND(QUERY_SPECIAL_CONTEXTS, query_special_contexts, cx_cmd_nop,
+		   .least_in = CX_SLOT_DATA, .least_out = CX_SLOT_DATA),
+	{}
+};

@@ -9,18 +9,9 @@ enum {
 	CX_SETTABLE_CAPS	= 1 << 1 | 0xf << 16 | 1 << 20,
 };
 
-/* All the vport commands name their port in the same way. */
-static int cx_vport_check(const struct cx_command *cmd)
-{
-	if (IFC_GET(query_hca_vport_context_in, cmd->in, other_vport) ||
-	    IFC_GET(query_hca_vport_context_in, cmd->in, port_num) > 1)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "there is no other port");
-	return CX_OK;
-}
-
 #define VPORT(field, value)	IFC_SET(hca_vport_context, context, field, value)
 
-int cx_cmd_query_vport_context(struct cx_command *cmd)
+static int cx_cmd_query_vport_context(struct cx_command *cmd)
 {
 	u8 *context = IFC_AT(query_hca_vport_context_out, cmd->out, hca_vport_context);
 	struct cx_function *fn = cmd->fn;
@@ -38,19 +29,15 @@ int cx_cmd_query_vport_context(struct cx_command *cmd)
 	IFC_SET64(hca_vport_context, context, system_image_guid, cx_port_guid(fn->port));
 	IFC_SET64(hca_vport_context, context, port_guid, cx_port_guid(fn->port));
 	IFC_SET64(hca_vport_context, context, node_guid, cx_port_guid(fn->port));
-	return cx_vport_check(cmd);
+	return CX_OK;
 }
 
-int cx_cmd_modify_vport_context(struct cx_command *cmd)
+static int cx_cmd_modify_vport_context(struct cx_command *cmd)
 {
 	const u8 *context = IFC_AT(modify_hca_vport_context_in, cmd->in, hca_vport_context);
 	u32 mask = IFC_GET(hca_vport_context, context, cap_mask1_field_select);
 	struct cx_function *fn = cmd->fn;
 
-	if (cx_vport_check(cmd))
-		return CX_BAD_PARAM;
-	if (IFC_GET(hca_vport_context, context, field_select) || (mask & ~(u32)CX_SETTABLE_CAPS))
-		return cx_refuse(fn, CX_BAD_PARAM, "only the port's service bits can be set");
 	fn->port->caps = (fn->port->caps & ~mask) |
 			 (IFC_GET(hca_vport_context, context, cap_mask1) & mask);
 	return CX_OK;
@@ -68,10 +55,10 @@ static int cx_table_range(const struct cx_command *cmd, u32 *first, u32 *count, 
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "index %u is past the table", *first);
 	if (cmd->outlen < header + *count * entry)
 		return cx_refuse(cmd->fn, CX_BAD_OUTPUT_LEN, "no room for %u entries", *count);
-	return cx_vport_check(cmd);
+	return CX_OK;
 }
 
-int cx_cmd_query_vport_gid(struct cx_command *cmd)
+static int cx_cmd_query_vport_gid(struct cx_command *cmd)
 {
 	u32 first = IFC_GET(query_hca_vport_gid_in, cmd->in, gid_index), count = CX_GIDS;
 	size_t header = IFC_SIZE(query_hca_vport_gid_out);
@@ -85,7 +72,7 @@ int cx_cmd_query_vport_gid(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_vport_pkey(struct cx_command *cmd)
+static int cx_cmd_query_vport_pkey(struct cx_command *cmd)
 {
 	u32 first = IFC_GET(query_hca_vport_pkey_in, cmd->in, pkey_index), count = CX_PKEYS;
 	size_t header = IFC_SIZE(query_hca_vport_pkey_out);
@@ -96,7 +83,7 @@ int cx_cmd_query_vport_pkey(struct cx_command *cmd)
 	return status;
 }
 
-int cx_cmd_query_vport_counter(struct cx_command *cmd)
+static int cx_cmd_query_vport_counter(struct cx_command *cmd)
 {
 	static const size_t at[2][2] = {
 		{ IFC_OFFSET(query_vport_counter_out, received_ib_unicast),
@@ -109,5 +96,28 @@ int cx_cmd_query_vport_counter(struct cx_command *cmd)
 		for (int multicast = 0; multicast < 2; multicast++)
 			cx_traffic_put(cmd->out + at[sent][multicast], &cmd->fn->port->traffic[sent][multicast]);
 	cx_vport_counters_put(cmd->fn, cmd->out);
-	return cx_vport_check(cmd);
+	return CX_OK;
 }
+
+static const struct cx_field cx_port_changeable[] = {
+	CX_BITS(hca_vport_context, cap_mask1_field_select, CX_SETTABLE_CAPS),
+	CX_FIELD(hca_vport_context, cap_mask1),
+	{}
+};
+
+const struct cx_handler cx_port_commands[] = {
+	CX_COMMAND(QUERY_HCA_VPORT_CONTEXT, query_hca_vport_context, cx_cmd_query_vport_context,
+		   CX_TAKES(CX_BITS(query_hca_vport_context_in, port_num, 1))),
+	CX_COMMAND(MODIFY_HCA_VPORT_CONTEXT, modify_hca_vport_context, cx_cmd_modify_vport_context,
+		   CX_TAKES(CX_BITS(modify_hca_vport_context_in, port_num, 1),
+			    CX_WITHIN(modify_hca_vport_context_in, hca_vport_context, cx_port_changeable))),
+	CX_COMMAND(QUERY_HCA_VPORT_GID, query_hca_vport_gid, cx_cmd_query_vport_gid,
+		   CX_TAKES(CX_BITS(query_hca_vport_gid_in, port_num, 1),
+			    CX_FIELD(query_hca_vport_gid_in, gid_index))),
+	CX_COMMAND(QUERY_HCA_VPORT_PKEY, query_hca_vport_pkey, cx_cmd_query_vport_pkey,
+		   CX_TAKES(CX_BITS(query_hca_vport_pkey_in, port_num, 1),
+			    CX_FIELD(query_hca_vport_pkey_in, pkey_index))),
+	CX_COMMAND(QUERY_VPORT_COUNTER, query_vport_counter, cx_cmd_query_vport_counter,
+		   CX_TAKES(CX_BITS(query_vport_counter_in, port_num, 1))),
+	{}
+};

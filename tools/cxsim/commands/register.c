@@ -20,15 +20,17 @@ enum {
 	CX_STATUS_DOWN		= 2,
 };
 
-enum { CX_GROUP_802_3, CX_GROUP_2863, CX_GROUP_2819, CX_GROUP_PHYSICAL = 0x12 };
+enum { CX_GROUP_802_3, CX_GROUP_2863, CX_GROUP_2819, CX_GROUP_PRIORITY = 0x10, CX_GROUP_PHYSICAL = 0x12 };
+enum { CX_GROUP_INFINIBAND = 0x20 };
 
-static void cx_pmtu_read(const struct cx_function *fn, u8 *data)
+static bool cx_pmtu_read(const struct cx_function *fn, u8 *data)
 {
 	bool ethernet = cx_is_ethernet(fn);
 
 	IFC_SET(pmtu_reg, data, max_mtu, ethernet ? CX_MAX_FRAME : CX_MTU);
 	IFC_SET(pmtu_reg, data, admin_mtu, ethernet ? fn->port->ethernet.mtu : CX_MTU);
 	IFC_SET(pmtu_reg, data, oper_mtu, ethernet ? fn->port->ethernet.mtu : CX_MTU);
+	return true;
 }
 
 static bool cx_pmtu_write(struct cx_function *fn, const u8 *data)
@@ -41,20 +43,21 @@ static bool cx_pmtu_write(struct cx_function *fn, const u8 *data)
 	return true;
 }
 
-static void cx_ptys_read(const struct cx_function *fn, u8 *data)
+static bool cx_ptys_read(const struct cx_function *fn, u8 *data)
 {
 	u32 running = fn->fabric->link_down ? 0 : CX_100GBASE_CR4;
 
 	if (!cx_is_ethernet(fn)) {
 		IFC_SET(ptys_reg, data, ib_link_width_oper, CX_WIDTH_4X);
 		IFC_SET(ptys_reg, data, ib_proto_oper, CX_SPEED_EDR);
-		return;
+		return true;
 	}
 	IFC_SET(ptys_reg, data, eth_proto_capability, CX_100GBASE_CR4);
 	IFC_SET(ptys_reg, data, eth_proto_admin, CX_100GBASE_CR4);
 	IFC_SET(ptys_reg, data, eth_proto_oper, running);
 	IFC_SET(ptys_reg, data, eth_proto_lp_advertise, running);
 	IFC_SET(ptys_reg, data, connector_type, CX_CONNECTOR_COPPER);
+	return true;
 }
 
 /* There is one speed to choose from. */
@@ -63,10 +66,11 @@ static bool cx_ptys_write(struct cx_function *fn, const u8 *data)
 	return cx_is_ethernet(fn) && IFC_GET(ptys_reg, data, eth_proto_admin) == CX_100GBASE_CR4;
 }
 
-static void cx_paos_read(const struct cx_function *fn, u8 *data)
+static bool cx_paos_read(const struct cx_function *fn, u8 *data)
 {
 	IFC_SET(paos_reg, data, admin_status, fn->port->ethernet.off ? CX_STATUS_DOWN : CX_STATUS_UP);
 	IFC_SET(paos_reg, data, oper_status, fn->fabric->link_down ? CX_STATUS_DOWN : CX_STATUS_UP);
+	return true;
 }
 
 /* Guess: the function owns its port, as a physical one does. */
@@ -81,11 +85,10 @@ static bool cx_paos_write(struct cx_function *fn, const u8 *data)
 	return true;
 }
 
-/* The port neither sends pause frames nor heeds them. */
-static bool cx_pfcc_write(struct cx_function *fn __attribute__((unused)), const u8 *data)
+static bool cx_pfcc_write(struct cx_function *fn __attribute__((unused)),
+			  const u8 *data __attribute__((unused)))
 {
-	return !IFC_GET(pfcc_reg, data, pptx) && !IFC_GET(pfcc_reg, data, pprx) &&
-	       !IFC_GET(pfcc_reg, data, pfctx) && !IFC_GET(pfcc_reg, data, pfcrx);
+	return true;
 }
 
 static struct cx_traffic cx_frames_total(const struct cx_port *port, bool sent)
@@ -102,14 +105,13 @@ static struct cx_traffic cx_frames_total(const struct cx_port *port, bool sent)
 #define PUT(group, field, value) \
 	IFC_SET64(eth_##group##_cntrs_grp_data_layout, set, field##_high, value)
 
-static void cx_ppcnt_read(const struct cx_function *fn, u8 *data)
+static bool cx_ppcnt_read(const struct cx_function *fn, u8 *data)
 {
 	const struct cx_port *port = fn->port;
 	struct cx_traffic in = cx_frames_total(port, false), out = cx_frames_total(port, true);
 	const struct cx_traffic (*frames)[CX_CASTS] = port->ethernet.frames;
 	u8 *set = IFC_AT(ppcnt_reg, data, counter_set);
 
-	/* The other groups count link errors, and this link has none. */
 	switch (IFC_GET(ppcnt_reg, data, grp)) {
 	case CX_GROUP_802_3:
 		PUT(802_3, a_frames_transmitted_ok, out.packets);
@@ -136,20 +138,27 @@ static void cx_ppcnt_read(const struct cx_function *fn, u8 *data)
 	case CX_GROUP_PHYSICAL:
 		IFC_SET(phys_layer_cntrs, set, link_down_events, port->ethernet.link_downs);
 		break;
-	default:
+	/* These count pauses, priorities and link errors, and this link has none. */
+	case CX_GROUP_PRIORITY:
+	case CX_GROUP_INFINIBAND:
 		break;
+	default:
+		return false;
 	}
+	return true;
 }
 
-static void cx_pvlc_read(const struct cx_function *fn __attribute__((unused)), u8 *data)
+static bool cx_pvlc_read(const struct cx_function *fn __attribute__((unused)), u8 *data)
 {
 	IFC_SET(pvlc_reg, data, vl_hw_cap, 1);
 	IFC_SET(pvlc_reg, data, vl_operational, 1);
+	return true;
 }
 
-static void cx_description_read(const struct cx_function *fn, u8 *data)
+static bool cx_description_read(const struct cx_function *fn, u8 *data)
 {
 	memcpy(data, fn->adapter->description, sizeof(fn->adapter->description));
+	return true;
 }
 
 static bool cx_description_write(struct cx_function *fn, const u8 *data)
@@ -158,21 +167,37 @@ static bool cx_description_write(struct cx_function *fn, const u8 *data)
 	return true;
 }
 
+#define CX_REGISTER(number, ifc, on, ...) \
+	{ .id = CX_REG_##number, .layout = #ifc, .size = IFC_SIZE(ifc), .links = (on), __VA_ARGS__ }
+#define CX_LOCAL_PORT	CX_BITS(pmtu_reg, local_port, 1)
+
 /* A register starts with the words that select what is read, and the answer keeps those. */
 static const struct cx_register {
 	u32 id, links;
+	const char *layout;
 	size_t size, selector;
-	void (*read)(const struct cx_function *fn, u8 *data);
+	bool (*read)(const struct cx_function *fn, u8 *data);
 	bool (*write)(struct cx_function *fn, const u8 *data);
+	const struct cx_field *fields;
 } cx_registers[] = {
-	{ CX_REG_PMTU, CX_ON_BOTH, IFC_SIZE(pmtu_reg), 4, cx_pmtu_read, cx_pmtu_write },
-	{ CX_REG_PTYS, CX_ON_BOTH, IFC_SIZE(ptys_reg), 4, cx_ptys_read, cx_ptys_write },
-	{ CX_REG_PPCNT, CX_ON_BOTH, IFC_SIZE(ppcnt_reg), 8, cx_ppcnt_read, NULL },
-	{ CX_REG_NODE_DESC, CX_ON_BOTH, 64, 0, cx_description_read, cx_description_write },
-	{ CX_REG_PVLC, CX_ON_IB, IFC_SIZE(pvlc_reg), 4, cx_pvlc_read, NULL },
-	{ CX_REG_PAOS, CX_ON_ETHERNET, IFC_SIZE(paos_reg), 4, cx_paos_read, cx_paos_write },
-	{ CX_REG_PFCC, CX_ON_ETHERNET, IFC_SIZE(pfcc_reg), 4, NULL, cx_pfcc_write },
-	{ CX_REG_PDDR, CX_ON_ETHERNET, 16, 8, NULL, NULL },
+	CX_REGISTER(PMTU, pmtu_reg, CX_ON_BOTH, .selector = 4, cx_pmtu_read, cx_pmtu_write,
+		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(pmtu_reg, admin_mtu))),
+	CX_REGISTER(PTYS, ptys_reg, CX_ON_BOTH, .selector = 4, cx_ptys_read, cx_ptys_write,
+		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(ptys_reg, proto_mask),
+			     CX_FIELD(ptys_reg, eth_proto_admin))),
+	CX_REGISTER(PPCNT, ppcnt_reg, CX_ON_BOTH, .selector = 8, cx_ppcnt_read,
+		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(ppcnt_reg, grp), CX_BITS(ppcnt_reg, prio_tc, 7))),
+	CX_REGISTER(PVLC, pvlc_reg, CX_ON_IB, .selector = 4, cx_pvlc_read, CX_TAKES(CX_LOCAL_PORT)),
+	CX_REGISTER(PAOS, paos_reg, CX_ON_ETHERNET, .selector = 4, cx_paos_read, cx_paos_write,
+		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(paos_reg, admin_status), CX_FIELD(paos_reg, ase))),
+	/* The port neither sends pause frames nor heeds them, so they can only be turned off. */
+	CX_REGISTER(PFCC, pfcc_reg, CX_ON_ETHERNET, .selector = 4, .write = cx_pfcc_write,
+		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(pfcc_reg, prio_mask_tx),
+			     CX_FIELD(pfcc_reg, prio_mask_rx))),
+	{ CX_REG_PDDR, CX_ON_ETHERNET, "pddr_reg", 16, 8,
+	  CX_TAKES(CX_LOCAL_PORT, CX_BITS(pddr_reg, page_select, 1)) },
+	{ CX_REG_NODE_DESC, CX_ON_BOTH, "node description", 64, 0, cx_description_read, cx_description_write,
+	  CX_TAKES(CX_BYTES(0, 64)) },
 };
 
 static const struct cx_register *cx_register_find(const struct cx_function *fn, u32 id)
@@ -183,7 +208,7 @@ static const struct cx_register *cx_register_find(const struct cx_function *fn, 
 	return NULL;
 }
 
-int cx_cmd_access_reg(struct cx_command *cmd)
+static int cx_cmd_access_reg(struct cx_command *cmd)
 {
 	bool write = cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE;
 	u32 id = IFC_GET(access_register_in, cmd->in, register_id);
@@ -196,10 +221,21 @@ int cx_cmd_access_reg(struct cx_command *cmd)
 				 write ? "write" : "read", id);
 	if (cmd->inlen < header + reg->size || cmd->outlen < header + reg->size)
 		return cx_refuse(fn, CX_BAD_INPUT_LEN, "register %#x has %zu bytes", id, reg->size);
+	if (cx_fields_check(fn, "ACCESS_REG", reg->layout, reg->fields, cmd->in + header,
+			    write ? reg->size : reg->selector))
+		return CX_BAD_PARAM;
 	if (write && !reg->write(fn, cmd->in + header))
 		return cx_refuse(fn, CX_BAD_PARAM, "register %#x does not take that value", id);
 	memcpy(cmd->out + header, cmd->in + header, reg->selector);
-	if (reg->read)
-		reg->read(fn, cmd->out + header);
+	if (reg->read && !reg->read(fn, cmd->out + header))
+		return cx_refuse(fn, CX_BAD_PARAM, "register %#x has nothing at %#x", id,
+				 cx_be32(cmd->in + header));
 	return CX_OK;
 }
+
+const struct cx_handler cx_register_commands[] = {
+	CX_COMMAND(ACCESS_REG, access_register, cx_cmd_access_reg, .phase = CX_AFTER_ENABLE,
+		   CX_TAKES(CX_OP_MOD(1), CX_FIELD(access_register_in, register_id),
+			    CX_TAIL(access_register_in, register_data))),
+	{}
+};

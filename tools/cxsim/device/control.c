@@ -209,7 +209,7 @@ static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 
 static void cx_census_write(struct cx_model *model, struct cx_reply *reply)
 {
-	for (size_t i = 0; cx_command_name(i); i++) {
+	for (size_t i = 0; cx_handler_at(i); i++) {
 		u32 runs = 0;
 
 		for (u32 port = 0; port < CX_MAX_PORTS; port++) {
@@ -217,7 +217,7 @@ static void cx_census_write(struct cx_model *model, struct cx_reply *reply)
 			model->adapter[port].commands[i] = 0;
 		}
 		if (runs)
-			cx_reply(reply, " %s=%u", cx_command_name(i), runs);
+			cx_reply(reply, " %s=%u", cx_handler_at(i)->name, runs);
 	}
 }
 

@@ -5,6 +5,11 @@
 enum { CX_WQ_CYCLIC = 1, CX_WQ_LINKED_STRIDING, CX_WQ_CYCLIC_STRIDING };
 enum { CX_WQ_RESET, CX_WQ_READY, CX_WQ_ERROR = 3 };
 enum { CX_LOG_BASE_STRIDES = 9, CX_LOG_BASE_STRIDE_SIZE = 6, CX_LOG_STRIDING_DESCRIPTOR = 5 };
+enum {
+	CX_RQ_STRIP = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_VSD,
+	CX_RQ_COUNTER = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_RQ_COUNTER_SET_ID,
+};
+
 /* Where a WQ names user memory. 6.1's mlx5_ifc.h has these bytes as reserved. */
 enum { CX_WQ_RECORD_UMEM_AT = 0x28, CX_WQ_UMEM_AT = 0x2c, CX_WQ_UMEM_OFFSET_AT = 0x30 };
 
@@ -26,8 +31,8 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 		.umem_offset = cx_be64(wq + CX_WQ_UMEM_OFFSET_AT),
 	};
 
-	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE || WQ(wq_signature) || WQ(cd_slave) || WQ(two_byte_shift_en))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the queue's size or a feature is not offered");
+	if (WQ(log_wq_sz) > CX_LOG_MAX_WQ_SIZE)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "a queue of 2^%u descriptors", WQ(log_wq_sz));
 	qp->type = CX_ST_ETHERNET;
 	qp->object.release = cx_qp_forget;
 	qp->transmit = cx_ethernet_send;
@@ -50,10 +55,8 @@ static int cx_sq_init(void *object, struct cx_command *cmd)
 	struct cx_qp *qp = &sq->qp;
 
 	memcpy(sq->context, IFC_AT(create_sq_in, cmd->in, ctx), sizeof(sq->context));
-	if (SQC(state) != CX_WQ_RESET || !SQC(flush_in_error_en) || SQC(hairpin) || SQC(cd_master) ||
-	    SQC(allow_swp) || SQC(tis_lst_sz) > 1 || SQC(packet_pacing_rate_limit_index) ||
-	    WQ(wq_type) != CX_WQ_CYCLIC || BIT(WQ(log_wq_stride)) != CX_WQE_BLOCK)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the SQ asks for a feature that is not offered");
+	if (!SQC(flush_in_error_en) || WQ(wq_type) != CX_WQ_CYCLIC || BIT(WQ(log_wq_stride)) != CX_WQE_BLOCK)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "an SQ must be a ring of blocks, and flush");
 	qp->sq_blocks = 1u << WQ(log_wq_sz);
 	qp->send_cq = cx_object_use(&qp->object, CX_CQ, SQC(cqn));
 	if (!qp->send_cq || !cx_object_get(cmd->fn, CX_UAR, WQ(uar_page)))
@@ -67,7 +70,7 @@ static int cx_sq_init(void *object, struct cx_command *cmd)
 	return cx_wq_init(qp, cmd, IFC_OFFSET(create_sq_in, ctx.wq), SQC(user_index));
 }
 
-int cx_cmd_create_sq(struct cx_command *cmd)
+static int cx_cmd_create_sq(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_sq), cx_sq_init);
 }
@@ -103,9 +106,8 @@ static int cx_rq_init(void *object, struct cx_command *cmd)
 	struct cx_qp *qp = &rq->qp;
 
 	memcpy(rq->context, IFC_AT(create_rq_in, cmd->in, ctx), sizeof(rq->context));
-	if (RQC(state) != CX_WQ_RESET || RQC(mem_rq_type) || RQC(hairpin) || RQC(scatter_fcs) ||
-	    RQC(delay_drop_en) || !cx_rq_take_shape(rq, wq))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the RQ asks for a feature that is not offered");
+	if (!cx_rq_take_shape(rq, wq))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "an RQ of that shape is not offered");
 	qp->rq_entries = 1u << WQ(log_wq_sz);
 	qp->keeps_receives = !RQC(flush_in_error_en);
 	qp->recv_cq = cx_object_use(&qp->object, CX_CQ, RQC(cqn));
@@ -114,7 +116,7 @@ static int cx_rq_init(void *object, struct cx_command *cmd)
 	return cx_wq_init(qp, cmd, IFC_OFFSET(create_rq_in, ctx.wq), RQC(user_index));
 }
 
-int cx_cmd_create_rq(struct cx_command *cmd)
+static int cx_cmd_create_rq(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_rq), cx_rq_init);
 }
@@ -148,37 +150,31 @@ static int cx_wq_advance(struct cx_qp *qp, u32 from, u32 to)
 	return CX_OK;
 }
 
-int cx_cmd_modify_sq(struct cx_command *cmd)
+static int cx_cmd_modify_sq(struct cx_command *cmd)
 {
 	struct cx_sq *sq = cx_object_get(cmd->fn, CX_SQ, cx_command_id(cmd));
 
 	if (!sq)
 		return CX_BAD_RES;
-	if (IFC_GET64(modify_sq_in, cmd->in, modify_bitmask))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only an SQ's state can be changed");
 	return cx_wq_advance(&sq->qp, IFC_GET(modify_sq_in, cmd->in, sq_state),
 			     IFC_GET(modify_sq_in, cmd->in, ctx.state));
 }
 
-int cx_cmd_modify_rq(struct cx_command *cmd)
+static int cx_cmd_modify_rq(struct cx_command *cmd)
 {
-	const u64 strip = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_VSD;
-	const u64 counter = MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_RQ_COUNTER_SET_ID;
 	struct cx_rq *rq = cx_object_get(cmd->fn, CX_RQ, cx_command_id(cmd));
 	u64 mask = IFC_GET64(modify_rq_in, cmd->in, modify_bitmask);
 	const u8 *from = IFC_AT(modify_rq_in, cmd->in, ctx);
 	int status;
 
-	if (!rq || ((mask & counter) && cx_rq_check_counter(cmd->fn, from)))
+	if (!rq || ((mask & CX_RQ_COUNTER) && cx_rq_check_counter(cmd->fn, from)))
 		return CX_BAD_RES;
-	if (mask & ~(strip | counter))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "RQ fields %#llx cannot be changed", mask);
 	status = cx_wq_advance(&rq->qp, IFC_GET(modify_rq_in, cmd->in, rq_state), IFC_GET(rqc, from, state));
 	if (status)
 		return status;
-	if (mask & strip)
+	if (mask & CX_RQ_STRIP)
 		IFC_COPY(rqc, rq->context, from, vsd);
-	if (mask & counter)
+	if (mask & CX_RQ_COUNTER)
 		IFC_COPY(rqc, rq->context, from, counter_set_id);
 	if (rq->qp.state == CX_QP_RST) {
 		rq->next_slot = 0;
@@ -187,7 +183,7 @@ int cx_cmd_modify_rq(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_sq(struct cx_command *cmd)
+static int cx_cmd_query_sq(struct cx_command *cmd)
 {
 	struct cx_sq *sq = cx_object_get(cmd->fn, CX_SQ, cx_command_id(cmd));
 
@@ -199,7 +195,7 @@ int cx_cmd_query_sq(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_rq(struct cx_command *cmd)
+static int cx_cmd_query_rq(struct cx_command *cmd)
 {
 	struct cx_rq *rq = cx_object_get(cmd->fn, CX_RQ, cx_command_id(cmd));
 
@@ -210,3 +206,53 @@ int cx_cmd_query_rq(struct cx_command *cmd)
 	memcpy(IFC_AT(query_rq_out, cmd->out, rq_context), rq->context, sizeof(rq->context));
 	return CX_OK;
 }
+
+#define W(field)	CX_FIELD(wq, field)
+#define S(field)	CX_FIELD(sqc, field)
+#define R(field)	CX_FIELD(rqc, field)
+
+static const struct cx_field cx_wq_fields[] = {
+	W(wq_type), W(pd), W(uar_page), W(dbr_addr), W(log_wq_stride), W(log_wq_sz), W(log_wq_pg_sz),
+	W(page_offset), W(dbr_umem_valid), W(wq_umem_valid),
+	CX_BYTES(CX_WQ_RECORD_UMEM_AT, 16),
+	CX_TAIL(wq, pas),
+	{}
+};
+
+static const struct cx_field cx_sq_fields[] = {
+	CX_WITHIN(sqc, wq, cx_wq_fields),
+	CX_BITS(sqc, tis_lst_sz, 1),
+	CX_BITS(sqc, ts_format, 1),
+	S(flush_in_error_en), S(user_index), S(cqn), S(tis_num_0), S(reg_umr), S(rlky), S(fre),
+	{}
+};
+
+static const struct cx_field cx_rq_fields[] = {
+	CX_WITHIN(rqc, wq, cx_wq_fields),
+	CX_BITS(rqc, ts_format, 1),
+	R(vsd), R(flush_in_error_en), R(user_index), R(cqn), R(counter_set_id), R(rlky),
+	R(wq.log_wqe_num_of_strides), R(wq.log_wqe_stride_size),
+	/* Leave to write past a frame's end, which a card need not use. */
+	CX_BITS(rqc, wq.end_padding_mode, 1),
+	{}
+};
+
+const struct cx_handler cx_eth_queue_commands[] = {
+	CX_COMMAND(CREATE_SQ, create_sq, cx_cmd_create_sq, .type = CX_SQ,
+		   CX_TAKES(CX_WITHIN(create_sq_in, ctx, cx_sq_fields))),
+	CX_COMMAND(MODIFY_SQ, modify_sq, cx_cmd_modify_sq, .type = CX_SQ,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_sq_in, sq_state),
+			    CX_FIELD(modify_sq_in, ctx.state))),
+	CX_NAMING(QUERY_SQ, query_sq, cx_cmd_query_sq, CX_SQ),
+	CX_NAMING(DESTROY_SQ, destroy_sq, cx_cmd_destroy, CX_SQ),
+	CX_COMMAND(CREATE_RQ, create_rq, cx_cmd_create_rq, .type = CX_RQ,
+		   CX_TAKES(CX_WITHIN(create_rq_in, ctx, cx_rq_fields))),
+	CX_COMMAND(MODIFY_RQ, modify_rq, cx_cmd_modify_rq, .type = CX_RQ,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_rq_in, rq_state),
+			    CX_BITS(modify_rq_in, modify_bitmask, CX_RQ_STRIP | CX_RQ_COUNTER),
+			    CX_FIELD(modify_rq_in, ctx.state), CX_FIELD(modify_rq_in, ctx.vsd),
+			    CX_FIELD(modify_rq_in, ctx.counter_set_id))),
+	CX_NAMING(QUERY_RQ, query_rq, cx_cmd_query_rq, CX_RQ),
+	CX_NAMING(DESTROY_RQ, destroy_rq, cx_cmd_destroy, CX_RQ),
+	{}
+};

@@ -10,7 +10,6 @@ enum {
 	CX_LOG_MAX_RQT_SIZE	= 11,
 	CX_LOG_MAX_DESTINATIONS	= 6,
 	CX_LOG_MAX_RULE_COUNTERS = 1,
-	CX_LOG_MAX_VLANS	= 11,
 };
 
 /* A parsed frame, without its CRC. */
@@ -89,12 +88,18 @@ struct cx_flow_entry {
 	u8 value[IFC_SIZE(fte_match_param)];
 };
 
+static inline u32 cx_flow_max_level(const struct cx_function *fn)
+{
+	return cx_is_ethernet(fn) ? 255 : 64;
+}
+
 /* frame.c */
 void cx_frame_parse(struct cx_frame *frame);
 enum cx_cast cx_frame_cast(const struct cx_frame *frame);
 void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame);
 
 /* steer.c */
+extern const struct cx_field cx_match_fields[];
 bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame);
 
 /* tir.c, rss.c */
@@ -104,40 +109,18 @@ void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct 
 /* eth_recv.c */
 void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered);
 
-/* flow.c */
-int cx_cmd_create_flow_table(struct cx_command *cmd);
-int cx_cmd_modify_flow_table(struct cx_command *cmd);
-int cx_cmd_destroy_flow_table(struct cx_command *cmd);
-int cx_cmd_set_flow_table_root(struct cx_command *cmd);
-int cx_cmd_create_flow_group(struct cx_command *cmd);
-int cx_cmd_destroy_flow_group(struct cx_command *cmd);
-int cx_cmd_set_flow_entry(struct cx_command *cmd);
-int cx_cmd_delete_flow_entry(struct cx_command *cmd);
-
 /* eth_queue.c, eth_send.c, tir.c */
-int cx_cmd_create_sq(struct cx_command *cmd);
-int cx_cmd_modify_sq(struct cx_command *cmd);
-int cx_cmd_query_sq(struct cx_command *cmd);
-int cx_cmd_create_rq(struct cx_command *cmd);
-int cx_cmd_modify_rq(struct cx_command *cmd);
-int cx_cmd_query_rq(struct cx_command *cmd);
 enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe);
-int cx_cmd_create_tis(struct cx_command *cmd);
-int cx_cmd_modify_tis(struct cx_command *cmd);
-int cx_cmd_query_tis(struct cx_command *cmd);
-int cx_cmd_create_rqt(struct cx_command *cmd);
-int cx_cmd_modify_rqt(struct cx_command *cmd);
-int cx_cmd_create_tir(struct cx_command *cmd);
-int cx_cmd_modify_tir(struct cx_command *cmd);
-int cx_cmd_query_tir(struct cx_command *cmd);
 
 /* vport.c */
 void cx_vport_reset(struct cx_function *fn);
 void cx_vport_counters_put(const struct cx_function *fn, u8 *out);
-int cx_cmd_query_nic_vport(struct cx_command *cmd);
-int cx_cmd_modify_nic_vport(struct cx_command *cmd);
-int cx_cmd_query_vport_state(struct cx_command *cmd);
-int cx_cmd_query_vnic_env(struct cx_command *cmd);
 bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac);
+
+/* The commands, each in the file of what it is about. */
+extern const struct cx_handler cx_eth_queue_commands[];
+extern const struct cx_handler cx_tir_commands[];
+extern const struct cx_handler cx_flow_commands[];
+extern const struct cx_handler cx_vport_commands[];
 
 #endif

@@ -16,8 +16,7 @@ static int cx_flow_check_type(const struct cx_command *cmd)
 {
 	bool ethernet = cx_is_ethernet(cmd->fn);
 
-	if (IFC_GET(destroy_flow_table_in, cmd->in, other_vport) ||
-	    (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !ethernet)))
+	if (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !ethernet))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only %stransmit flow tables are offered",
 				 ethernet ? "receive and " : "");
 	return CX_OK;
@@ -61,8 +60,6 @@ static int cx_flow_take_miss(struct cx_flow_table *table, const u8 *context)
 	struct cx_object *next = NULL;
 	int status = CX_OK;
 
-	if (action > CX_MISS_TO_TABLE)
-		return cx_refuse(table->object.fn, CX_BAD_PARAM, "miss action %u is not offered", action);
 	if (action == CX_MISS_TO_TABLE)
 		status = cx_flow_find_next(table, IFC_GET(flow_table_context, context, table_miss_id), &next);
 	if (status)
@@ -89,30 +86,33 @@ static int cx_flow_table_init(void *object, struct cx_command *cmd)
 		return CX_BAD_PARAM;
 	if (log_size > CX_LOG_MAX_FT_SIZE)
 		return cx_refuse(cmd->fn, CX_LIMIT, "flow table of 2^%u entries", log_size);
-	if (IFC_GET(flow_table_context, context, sw_owner))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "software steering is not offered");
 	table->type = cx_flow_type(cmd);
 	table->object.release = cx_flow_table_release;
 	table->size = 1u << log_size;
 	table->level = IFC_GET(flow_table_context, context, level);
+	if (table->level > cx_flow_max_level(cmd->fn))
+		return cx_refuse(cmd->fn, CX_LIMIT, "flow table at level %u of %u", table->level,
+				 cx_flow_max_level(cmd->fn));
 	return cx_flow_take_miss(table, context);
 }
 
-int cx_cmd_create_flow_table(struct cx_command *cmd)
+static int cx_cmd_create_flow_table(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_flow_table), cx_flow_table_init);
 }
 
-int cx_cmd_modify_flow_table(struct cx_command *cmd)
+static int cx_cmd_modify_flow_table(struct cx_command *cmd)
 {
 	struct cx_flow_table *table = cx_flow_table_named(cmd);
 
 	if (!table)
 		return CX_BAD_RES;
+	if (!IFC_GET(modify_flow_table_in, cmd->in, modify_field_select))
+		return CX_OK;
 	return cx_flow_take_miss(table, IFC_AT(modify_flow_table_in, cmd->in, flow_table_context));
 }
 
-int cx_cmd_destroy_flow_table(struct cx_command *cmd)
+static int cx_cmd_destroy_flow_table(struct cx_command *cmd)
 {
 	struct cx_flow_table *table = cx_flow_table_named(cmd);
 
@@ -120,7 +120,7 @@ int cx_cmd_destroy_flow_table(struct cx_command *cmd)
 }
 
 /* An op_mod of 1 disconnects the root, and names no table. */
-int cx_cmd_set_flow_table_root(struct cx_command *cmd)
+static int cx_cmd_set_flow_table_root(struct cx_command *cmd)
 {
 	struct cx_flow_table *table = NULL;
 
@@ -171,7 +171,7 @@ static int cx_flow_group_init(void *object, struct cx_command *cmd)
 	return group->table ? CX_OK : CX_NO_RES;
 }
 
-int cx_cmd_create_flow_group(struct cx_command *cmd)
+static int cx_cmd_create_flow_group(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_flow_group), cx_flow_group_init);
 }
@@ -186,7 +186,7 @@ static struct cx_flow_group *cx_flow_group_named(const struct cx_command *cmd, u
 	return NULL;
 }
 
-int cx_cmd_destroy_flow_group(struct cx_command *cmd)
+static int cx_cmd_destroy_flow_group(struct cx_command *cmd)
 {
 	u32 id = IFC_GET(destroy_flow_group_in, cmd->in, group_id);
 
@@ -245,7 +245,6 @@ static int cx_flow_find_uses(const struct cx_command *cmd, const struct cx_flow_
 	size_t item_size = IFC_SIZE(dest_format_struct);
 
 	if (!cx_flow_action_is_offered(cmd->fn, action, destinations, counters) ||
-	    IFC_GET(flow_context, context, extended_destination) ||
 	    cmd->inlen < (size_t)(item - cmd->in) + (destinations + counters) * item_size)
 		return cx_refuse(cmd->fn, CX_BAD_PARAM,
 				 "flow action %#x with %u destinations and %u counters is not offered",
@@ -279,7 +278,7 @@ static int cx_flow_check_value(const struct cx_flow_group *group, const u8 *valu
 }
 
 /* An op_mod of 1 changes an entry, and 0 adds one. */
-int cx_cmd_set_flow_entry(struct cx_command *cmd)
+static int cx_cmd_set_flow_entry(struct cx_command *cmd)
 {
 	const u8 *value = IFC_AT(set_fte_in, cmd->in, flow_context.match_value);
 	u32 index = IFC_GET(set_fte_in, cmd->in, flow_index), count = 1;
@@ -322,7 +321,7 @@ int cx_cmd_set_flow_entry(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_delete_flow_entry(struct cx_command *cmd)
+static int cx_cmd_delete_flow_entry(struct cx_command *cmd)
 {
 	u32 index = IFC_GET(delete_fte_in, cmd->in, flow_index);
 	struct cx_flow_table *table = cx_flow_table_named(cmd);
@@ -335,3 +334,55 @@ int cx_cmd_delete_flow_entry(struct cx_command *cmd)
 	cx_object_free(&entry->object);
 	return CX_OK;
 }
+
+#define F(field)	CX_FIELD(flow_context, field)
+
+static const struct cx_field cx_flow_miss[] = {
+	CX_BITS(flow_table_context, table_miss_action, CX_MISS_TO_TABLE),
+	CX_FIELD(flow_table_context, table_miss_id),
+	{}
+};
+
+static const struct cx_field cx_flow_table_name[] = {
+	CX_FIELD(destroy_flow_table_in, table_type),
+	CX_FIELD(destroy_flow_table_in, table_id),
+	{}
+};
+
+static const struct cx_field cx_flow_rule[] = {
+	F(group_id), F(flow_tag), F(action), F(destination_list_size), F(flow_counter_list_size),
+	CX_WITHIN(flow_context, match_value, cx_match_fields),
+	CX_TAIL(flow_context, destination),
+	{}
+};
+
+const struct cx_handler cx_flow_commands[] = {
+	CX_COMMAND(CREATE_FLOW_TABLE, create_flow_table, cx_cmd_create_flow_table, .type = CX_FLOW_TABLE,
+		   CX_TAKES(CX_FIELD(create_flow_table_in, table_type),
+			    CX_WITHIN(create_flow_table_in, flow_table_context, cx_flow_miss),
+			    CX_FIELD(create_flow_table_in, flow_table_context.level),
+			    CX_FIELD(create_flow_table_in, flow_table_context.log_size))),
+	CX_COMMAND(MODIFY_FLOW_TABLE, modify_flow_table, cx_cmd_modify_flow_table,
+		   CX_TAKES(CX_ALSO(cx_flow_table_name),
+			    CX_BITS(modify_flow_table_in, modify_field_select, 1),
+			    CX_WITHIN(modify_flow_table_in, flow_table_context, cx_flow_miss))),
+	CX_COMMAND(DESTROY_FLOW_TABLE, destroy_flow_table, cx_cmd_destroy_flow_table,
+		   CX_TAKES(CX_ALSO(cx_flow_table_name))),
+	CX_COMMAND(SET_FLOW_TABLE_ROOT, set_flow_table_root, cx_cmd_set_flow_table_root,
+		   .least_in = IFC_OFFSET(set_flow_table_root_in, underlay_qpn),
+		   CX_TAKES(CX_OP_MOD(1), CX_ALSO(cx_flow_table_name))),
+	CX_COMMAND(CREATE_FLOW_GROUP, create_flow_group, cx_cmd_create_flow_group, .type = CX_FLOW_GROUP,
+		   CX_TAKES(CX_ALSO(cx_flow_table_name), CX_FIELD(create_flow_group_in, start_flow_index),
+			    CX_FIELD(create_flow_group_in, end_flow_index),
+			    CX_FIELD(create_flow_group_in, match_criteria_enable),
+			    CX_WITHIN(create_flow_group_in, match_criteria, cx_match_fields))),
+	CX_COMMAND(DESTROY_FLOW_GROUP, destroy_flow_group, cx_cmd_destroy_flow_group,
+		   CX_TAKES(CX_ALSO(cx_flow_table_name), CX_FIELD(destroy_flow_group_in, group_id))),
+	CX_COMMAND(SET_FLOW_TABLE_ENTRY, set_fte, cx_cmd_set_flow_entry,
+		   CX_TAKES(CX_OP_MOD(1), CX_ALSO(cx_flow_table_name), CX_FIELD(set_fte_in, flow_index),
+			    CX_BITS(set_fte_in, modify_enable_mask, 0xf),
+			    CX_WITHIN(set_fte_in, flow_context, cx_flow_rule))),
+	CX_COMMAND(DELETE_FLOW_TABLE_ENTRY, delete_fte, cx_cmd_delete_flow_entry,
+		   CX_TAKES(CX_ALSO(cx_flow_table_name), CX_FIELD(delete_fte_in, flow_index))),
+	{}
+};

@@ -132,3 +132,17 @@ bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_f
 	}
 	return true;
 }
+
+#define O(field)	CX_FIELD(fte_match_param, outer_headers.field)
+#define M(field)	CX_FIELD(fte_match_param, misc_parameters.field)
+
+/* What cx_key_build() fills in, and so all that a rule may match. */
+const struct cx_field cx_match_fields[] = {
+	O(smac_47_16), O(smac_15_0), O(dmac_47_16), O(dmac_15_0), O(ethertype), O(first_prio),
+	O(first_cfi), O(first_vid), O(cvlan_tag), O(svlan_tag), O(ip_version), O(ip_protocol), O(ip_dscp),
+	O(ip_ecn), O(frag), O(ipv4_ihl), O(ttl_hoplimit), O(src_ipv4_src_ipv6), O(dst_ipv4_dst_ipv6),
+	O(tcp_flags), O(tcp_sport), O(tcp_dport), O(udp_sport), O(udp_dport),
+	M(source_sqn), M(outer_second_prio), M(outer_second_cfi), M(outer_second_vid),
+	M(outer_second_cvlan_tag), M(outer_second_svlan_tag), M(outer_ipv6_flow_label),
+	{}
+};

@@ -15,29 +15,26 @@ static int cx_tis_init(void *object, struct cx_command *cmd)
 	struct cx_tis *tis = object;
 
 	memcpy(tis->context, IFC_AT(create_tis_in, cmd->in, ctx), sizeof(tis->context));
-	if (IFC_GET(tisc, tis->context, tls_en) || IFC_GET(tisc, tis->context, underlay_qpn))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the TIS asks for a feature that is not offered");
 	return cx_domain_use(&tis->object, IFC_GET(tisc, tis->context, transport_domain));
 }
 
-int cx_cmd_create_tis(struct cx_command *cmd)
+static int cx_cmd_create_tis(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_tis), cx_tis_init);
 }
 
-int cx_cmd_modify_tis(struct cx_command *cmd)
+static int cx_cmd_modify_tis(struct cx_command *cmd)
 {
 	struct cx_tis *tis = cx_object_get(cmd->fn, CX_TIS, cx_command_id(cmd));
 
 	if (!tis)
 		return CX_BAD_RES;
-	if (IFC_GET64(modify_tis_in, cmd->in, bitmask) != 1)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only a TIS's priority can be changed");
-	IFC_COPY(tisc, tis->context, IFC_AT(modify_tis_in, cmd->in, ctx), prio);
+	if (IFC_GET(modify_tis_in, cmd->in, bitmask.prio))
+		IFC_COPY(tisc, tis->context, IFC_AT(modify_tis_in, cmd->in, ctx), prio);
 	return CX_OK;
 }
 
-int cx_cmd_query_tis(struct cx_command *cmd)
+static int cx_cmd_query_tis(struct cx_command *cmd)
 {
 	struct cx_tis *tis = cx_object_get(cmd->fn, CX_TIS, cx_command_id(cmd));
 
@@ -77,28 +74,26 @@ static int cx_rqt_init(void *object, struct cx_command *cmd)
 	return cx_rqt_take_list(rqt, cmd, IFC_OFFSET(create_rqt_in, rqt_context));
 }
 
-int cx_cmd_create_rqt(struct cx_command *cmd)
+static int cx_cmd_create_rqt(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_rqt), cx_rqt_init);
 }
 
-int cx_cmd_modify_rqt(struct cx_command *cmd)
+static int cx_cmd_modify_rqt(struct cx_command *cmd)
 {
 	struct cx_rqt *rqt = cx_object_get(cmd->fn, CX_RQT, cx_command_id(cmd));
 
 	if (!rqt)
 		return CX_BAD_RES;
-	if (IFC_GET64(modify_rqt_in, cmd->in, bitmask) != 1)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only an RQT's entries can be changed");
+	if (!IFC_GET(modify_rqt_in, cmd->in, bitmask.rqn_list))
+		return CX_OK;
 	return cx_rqt_take_list(rqt, cmd, IFC_OFFSET(modify_rqt_in, ctx));
 }
 
 static int cx_tir_check(struct cx_function *fn, const u8 *context)
 {
-	if (IFC_GET(tirc, context, rx_hash_fn) > MLX5_RX_HASH_FN_TOEPLITZ ||
-	    IFC_GET(tirc, context, packet_merge_mask) || IFC_GET(tirc, context, tls_en) ||
-	    IFC_GET(tirc, context, tunneled_offload_en))
-		return cx_refuse(fn, CX_BAD_PARAM, "the TIR asks for a feature that is not offered");
+	if (IFC_GET(tirc, context, rx_hash_fn) > MLX5_RX_HASH_FN_TOEPLITZ)
+		return cx_refuse(fn, CX_BAD_PARAM, "no kind of hash %u", IFC_GET(tirc, context, rx_hash_fn));
 	return CX_OK;
 }
 
@@ -118,17 +113,17 @@ static int cx_tir_init(void *object, struct cx_command *cmd)
 	return tir->target ? cx_domain_use(&tir->object, TIRC(tir, transport_domain)) : CX_BAD_RES;
 }
 
-int cx_cmd_create_tir(struct cx_command *cmd)
+static int cx_cmd_create_tir(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_tir), cx_tir_init);
 }
 
-int cx_cmd_modify_tir(struct cx_command *cmd)
+static int cx_cmd_modify_tir(struct cx_command *cmd)
 {
 	struct cx_tir *tir = cx_object_get(cmd->fn, CX_TIR, cx_command_id(cmd));
 	const u8 *from = IFC_AT(modify_tir_in, cmd->in, ctx);
 	size_t key_at = IFC_OFFSET(tirc, rx_hash_toeplitz_key);
-	size_t end = IFC_OFFSET(tirc, rx_hash_field_selector_inner) + IFC_SIZE(rx_hash_field_select);
+	size_t end = IFC_OFFSET(tirc, rx_hash_field_selector_inner);
 
 	if (!tir)
 		return CX_BAD_RES;
@@ -144,7 +139,7 @@ int cx_cmd_modify_tir(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_tir(struct cx_command *cmd)
+static int cx_cmd_query_tir(struct cx_command *cmd)
 {
 	struct cx_tir *tir = cx_object_get(cmd->fn, CX_TIR, cx_command_id(cmd));
 
@@ -177,3 +172,46 @@ void cx_tir_receive(const struct cx_tir *tir, const struct cx_frame *frame, u32 
 	}
 	cx_rq_receive((struct cx_rq *)queue, frame, &steered);
 }
+
+#define F(field)	CX_FIELD(tirc, field)
+
+static const struct cx_field cx_tir_fields[] = {
+	F(self_lb_block), F(rx_hash_fn), F(rx_hash_symmetric), F(rx_hash_toeplitz_key),
+	F(rx_hash_field_selector_outer.l3_prot_type), F(rx_hash_field_selector_outer.l4_prot_type),
+	/* The two addresses and the two ports. */
+	CX_BITS(tirc, rx_hash_field_selector_outer.selected_fields, 0xf),
+	F(disp_type), F(inline_rqn), F(indirect_table), F(transport_domain),
+	{}
+};
+
+const struct cx_handler cx_tir_commands[] = {
+	CX_COMMAND(ALLOC_TRANSPORT_DOMAIN, alloc_transport_domain, cx_cmd_alloc,
+		   .type = CX_TRANSPORT_DOMAIN),
+	CX_NAMING(DEALLOC_TRANSPORT_DOMAIN, dealloc_transport_domain, cx_cmd_destroy, CX_TRANSPORT_DOMAIN),
+	CX_COMMAND(CREATE_TIS, create_tis, cx_cmd_create_tis, .type = CX_TIS,
+		   CX_TAKES(CX_FIELD(create_tis_in, ctx.prio),
+			    CX_FIELD(create_tis_in, ctx.transport_domain))),
+	CX_COMMAND(MODIFY_TIS, modify_tis, cx_cmd_modify_tis, .type = CX_TIS,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_tis_in, bitmask.prio),
+			    CX_FIELD(modify_tis_in, ctx.prio))),
+	CX_NAMING(QUERY_TIS, query_tis, cx_cmd_query_tis, CX_TIS),
+	CX_NAMING(DESTROY_TIS, destroy_tis, cx_cmd_destroy, CX_TIS),
+	CX_COMMAND(CREATE_RQT, create_rqt, cx_cmd_create_rqt, .type = CX_RQT,
+		   CX_TAKES(CX_FIELD(create_rqt_in, rqt_context.rqt_max_size),
+			    CX_FIELD(create_rqt_in, rqt_context.rqt_actual_size),
+			    CX_TAIL(create_rqt_in, rqt_context.rq_num))),
+	CX_COMMAND(MODIFY_RQT, modify_rqt, cx_cmd_modify_rqt, .type = CX_RQT,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_rqt_in, bitmask.rqn_list),
+			    CX_FIELD(modify_rqt_in, ctx.rqt_actual_size),
+			    CX_TAIL(modify_rqt_in, ctx.rq_num))),
+	CX_NAMING(DESTROY_RQT, destroy_rqt, cx_cmd_destroy, CX_RQT),
+	CX_COMMAND(CREATE_TIR, create_tir, cx_cmd_create_tir, .type = CX_TIR,
+		   CX_TAKES(CX_WITHIN(create_tir_in, ctx, cx_tir_fields))),
+	CX_COMMAND(MODIFY_TIR, modify_tir, cx_cmd_modify_tir, .type = CX_TIR,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_tir_in, bitmask.self_lb_en),
+			    CX_FIELD(modify_tir_in, bitmask.hash),
+			    CX_WITHIN(modify_tir_in, ctx, cx_tir_fields))),
+	CX_NAMING(QUERY_TIR, query_tir, cx_cmd_query_tir, CX_TIR),
+	CX_NAMING(DESTROY_TIR, destroy_tir, cx_cmd_destroy, CX_TIR),
+	{}
+};

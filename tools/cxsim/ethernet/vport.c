@@ -2,8 +2,6 @@
 /* An Ethernet port as its function sees it: addresses, state and counters. */
 #include "ethernet.h"
 
-enum { CX_LIST_UNICAST, CX_LIST_MULTICAST, CX_LIST_VLAN, CX_LIST_ENTRY = 8 };
-
 #define SELECTED(field)	IFC_GET(modify_nic_vport_context_in, cmd->in, field_select.field)
 #define TAKE(field)	IFC_COPY(nic_vport_context, vport->context, from, field)
 
@@ -28,36 +26,30 @@ void cx_vport_reset(struct cx_function *fn)
 
 bool cx_vport_has_address(const struct cx_function *fn, const u8 *mac)
 {
-	const struct cx_vport *vport = &fn->vport;
+	u32 count = fn->vport.list[CX_LIST_UNICAST].count;
 
-	for (u32 i = 0; i < vport->addresses; i++)
-		if (!memcmp(vport->address[i] + 2, mac, ETH_ALEN))
+	for (u32 i = 0; i < count; i++)
+		if (!memcmp(fn->vport.list[CX_LIST_UNICAST].entry[i] + 2, mac, ETH_ALEN))
 			return true;
-	return !vport->addresses && !memcmp(cx_vport_mac(fn), mac, ETH_ALEN);
+	return !count && !memcmp(cx_vport_mac(fn), mac, ETH_ALEN);
 }
 
-/* All these commands name their vport in the same way. */
-static int cx_vport_check(const struct cx_command *cmd)
-{
-	if (IFC_GET(query_nic_vport_context_in, cmd->in, other_vport))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "there is no other port");
-	return CX_OK;
-}
-
-int cx_cmd_query_nic_vport(struct cx_command *cmd)
+static int cx_cmd_query_nic_vport(struct cx_command *cmd)
 {
 	u8 *context = IFC_AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
 	size_t room = (cmd->outlen - IFC_SIZE(query_nic_vport_context_out)) / CX_LIST_ENTRY;
+	u32 type = IFC_GET(query_nic_vport_context_in, cmd->in, allowed_list_type);
 	const struct cx_vport *vport = &cmd->fn->vport;
 
+	if (type >= CX_LISTS)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no kind of address list %u", type);
 	memcpy(context, vport->context, sizeof(vport->context));
 	IFC_SET(nic_vport_context, context, qkey_violation_counter, cmd->fn->port->qkey_violations);
-	if (IFC_GET(query_nic_vport_context_in, cmd->in, allowed_list_type) == CX_LIST_UNICAST) {
-		IFC_SET(nic_vport_context, context, allowed_list_size, vport->addresses);
-		memcpy(context + sizeof(vport->context), vport->address,
-		       cx_min(room, vport->addresses) * CX_LIST_ENTRY);
-	}
-	return cx_vport_check(cmd);
+	IFC_SET(nic_vport_context, context, allowed_list_type, type);
+	IFC_SET(nic_vport_context, context, allowed_list_size, vport->list[type].count);
+	memcpy(context + sizeof(vport->context), vport->list[type].entry,
+	       cx_min(room, vport->list[type].count) * CX_LIST_ENTRY);
+	return CX_OK;
 }
 
 /* Guess: only the flow tables filter, so the lists matter just for looping frames back. */
@@ -70,31 +62,22 @@ static int cx_vport_take_list(struct cx_command *cmd, const u8 *from)
 	if (type > CX_LIST_VLAN || count > BIT(type == CX_LIST_VLAN ? CX_LOG_MAX_VLANS : CX_LOG_MAX_MACS))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "address list of type %u with %zu entries", type,
 				 count);
-	if (type == CX_LIST_VLAN)
-		return CX_OK;
 	if (cmd->inlen < IFC_SIZE(modify_nic_vport_context_in) + count * CX_LIST_ENTRY)
 		return cx_refuse(cmd->fn, CX_BAD_INPUT_LEN, "the address list is cut off");
-	if (type == CX_LIST_UNICAST) {
-		memcpy(vport->address, from + sizeof(vport->context), count * CX_LIST_ENTRY);
-		vport->addresses = (u32)count;
-	}
+	memcpy(vport->list[type].entry, from + sizeof(vport->context), count * CX_LIST_ENTRY);
+	vport->list[type].count = (u32)count;
 	return CX_OK;
 }
 
-int cx_cmd_modify_nic_vport(struct cx_command *cmd)
+static int cx_cmd_modify_nic_vport(struct cx_command *cmd)
 {
 	const u8 *from = IFC_AT(modify_nic_vport_context_in, cmd->in, nic_vport_context);
-	u32 selected = cx_be32(IFC_AT(modify_nic_vport_context_in, cmd->in, field_select));
-	u32 offered = SELECTED(mtu) + SELECTED(promisc) + SELECTED(addresses_list) + SELECTED(roce_en);
 	struct cx_vport *vport = &cmd->fn->vport;
-	int status = cx_vport_check(cmd);
+	int status;
 
-	if (!status && (u32)__builtin_popcount(selected) != offered)
-		status = cx_refuse(cmd->fn, CX_BAD_PARAM, "vport fields %#x cannot be changed", selected);
-	if (!status && SELECTED(mtu) && IFC_GET(nic_vport_context, from, mtu) > CX_MAX_FRAME)
-		status = cx_refuse(cmd->fn, CX_BAD_PARAM, "the MTU may be at most %d", CX_MAX_FRAME);
-	if (!status && SELECTED(addresses_list))
-		status = cx_vport_take_list(cmd, from);
+	if (SELECTED(mtu) && IFC_GET(nic_vport_context, from, mtu) > CX_MAX_FRAME)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the MTU may be at most %d", CX_MAX_FRAME);
+	status = SELECTED(addresses_list) ? cx_vport_take_list(cmd, from) : CX_OK;
 	if (status)
 		return status;
 
@@ -110,18 +93,18 @@ int cx_cmd_modify_nic_vport(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_vport_state(struct cx_command *cmd)
+static int cx_cmd_query_vport_state(struct cx_command *cmd)
 {
 	IFC_SET(query_vport_state_out, cmd->out, admin_state, 1);
 	IFC_SET(query_vport_state_out, cmd->out, state, !cmd->fn->fabric->link_down);
-	return cx_vport_check(cmd);
+	return CX_OK;
 }
 
-int cx_cmd_query_vnic_env(struct cx_command *cmd)
+static int cx_cmd_query_vnic_env(struct cx_command *cmd)
 {
 	IFC_SET64(query_vnic_env_out, cmd->out, vport_env.nic_receive_steering_discard,
 		  cmd->fn->vport.unsteered);
-	return cx_vport_check(cmd);
+	return CX_OK;
 }
 
 #define COUNTER(field)	IFC_OFFSET(query_vport_counter_out, field)
@@ -141,3 +124,29 @@ void cx_vport_counters_put(const struct cx_function *fn, u8 *out)
 	cx_traffic_put(out + COUNTER(received_errors), &fn->port->ethernet.too_long[false]);
 	cx_traffic_put(out + COUNTER(transmit_errors), &fn->port->ethernet.too_long[true]);
 }
+
+#define S(field)	CX_FIELD(modify_nic_vport_field_select, field)
+#define F(field)	CX_FIELD(nic_vport_context, field)
+
+static const struct cx_field cx_vport_selectors[] = {
+	S(mtu), S(promisc), S(addresses_list), S(roce_en),
+	{}
+};
+
+static const struct cx_field cx_vport_fields[] = {
+	F(mtu), F(promisc_uc), F(promisc_mc), F(promisc_all), F(roce_en), F(allowed_list_type),
+	F(allowed_list_size),
+	CX_TAIL(nic_vport_context, current_uc_mac_address),
+	{}
+};
+
+const struct cx_handler cx_vport_commands[] = {
+	CX_COMMAND(QUERY_NIC_VPORT_CONTEXT, query_nic_vport_context, cx_cmd_query_nic_vport,
+		   CX_TAKES(CX_FIELD(query_nic_vport_context_in, allowed_list_type))),
+	CX_COMMAND(MODIFY_NIC_VPORT_CONTEXT, modify_nic_vport_context, cx_cmd_modify_nic_vport,
+		   CX_TAKES(CX_WITHIN(modify_nic_vport_context_in, field_select, cx_vport_selectors),
+			    CX_WITHIN(modify_nic_vport_context_in, nic_vport_context, cx_vport_fields))),
+	CX_COMMAND(QUERY_VPORT_STATE, query_vport_state, cx_cmd_query_vport_state),
+	CX_COMMAND(QUERY_VNIC_ENV, query_vnic_env, cx_cmd_query_vnic_env),
+	{}
+};

@@ -11,6 +11,7 @@
 #include <linux/pci_regs.h>
 
 #include "fabric/fabric.h"
+#include "handler.h"
 
 enum {
 	CX_VECTORS		= 16,
@@ -27,16 +28,11 @@ enum {
 	CX_LOG_MAX_EQS		= 6,
 	CX_QUEUE_COUNTERS	= 256,
 	CX_LOG_MAX_MACS		= 7,
+	CX_LOG_MAX_VLANS	= 11,
 	CX_ROCE_ADDRESSES	= 64,
 	CX_MAX_HANDLERS		= 160,
 	/* What one function may hold in objects, page lists and translations. */
 	CX_MEMORY_QUOTA		= 32 << 20,
-};
-
-enum cx_type {
-	CX_UAR, CX_PD, CX_XRCD, CX_EQ, CX_CQ, CX_MKEY, CX_SRQ, CX_QP, CX_ATTACHMENT,
-	CX_FLOW_TABLE, CX_FLOW_GROUP, CX_FLOW_ENTRY, CX_FLOW_COUNTER, CX_QUEUE_COUNTER,
-	CX_TRANSPORT_DOMAIN, CX_TIS, CX_SQ, CX_RQ, CX_RQT, CX_TIR, CX_UCTX, CX_UMEM, CX_TYPES
 };
 
 /* The first member of everything that a command creates. */
@@ -88,12 +84,16 @@ struct cx_faults {
 
 enum cx_hca_state { CX_DISABLED, CX_ENABLED, CX_RUNNING };
 
+enum { CX_LIST_UNICAST, CX_LIST_MULTICAST, CX_LIST_VLAN, CX_LISTS, CX_LIST_ENTRY = 8 };
+
 /* An Ethernet port as one function sees it. */
 struct cx_vport {
 	u8 context[IFC_SIZE(nic_vport_context)];
-	u8 address[1 << CX_LOG_MAX_MACS][8];
+	struct {
+		u32 count;
+		u8 entry[1 << CX_LOG_MAX_VLANS][CX_LIST_ENTRY];
+	} list[CX_LISTS];
 	u8 roce[CX_ROCE_ADDRESSES][IFC_SIZE(roce_addr_layout)];
-	u32 addresses;
 	u64 unsteered;
 };
 
@@ -136,15 +136,6 @@ struct cx_adapter {
 	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
 };
 
-struct cx_command {
-	struct cx_function *fn;
-	const u8 *in;
-	u8 *out;
-	size_t inlen, outlen;
-	u32 opcode, op_mod;
-	enum cx_type type;		/* of the object that it is about */
-};
-
 #define cx_refuse(fn, ...)	cx_port_refuse((fn)->port, __VA_ARGS__)
 #define cx_log(fn, ...)		cx_port_log((fn)->port, __VA_ARGS__)
 #define cx_trace(fn, ...)	cx_port_trace((fn)->port, __VA_ARGS__)
@@ -177,17 +168,11 @@ static inline bool cx_is_ethernet(const struct cx_function *fn)
 	return fn->fabric->ethernet;
 }
 
-enum cx_links { CX_ON_IB = 1, CX_ON_ETHERNET, CX_ON_BOTH };
+enum cx_links { CX_ON_BOTH, CX_ON_IB, CX_ON_ETHERNET };
 
-static inline bool cx_link_is(const struct cx_function *fn, u32 links)
+static inline bool cx_link_is(const struct cx_function *fn, enum cx_links links)
 {
-	return links & (cx_is_ethernet(fn) ? CX_ON_ETHERNET : CX_ON_IB);
-}
-
-/* Commands name their object in the third word, and are answered there. */
-static inline u32 cx_command_id(const struct cx_command *cmd)
-{
-	return cx_be32(cmd->in + 8) & CX_24_BITS;
+	return links != (cx_is_ethernet(fn) ? CX_ON_IB : CX_ON_ETHERNET);
 }
 
 /* dma.c */
@@ -203,6 +188,7 @@ bool cx_buffer_read(struct cx_function *fn, const struct cx_buffer *buffer, u64 
 void cx_entry_publish(u8 *to, const u8 *entry);
 
 /* object.c */
+extern const struct cx_handler cx_object_commands[];
 const char *cx_type_name(enum cx_type type);
 void *cx_object_create(struct cx_function *fn, enum cx_type type, size_t size);
 void *cx_object_find(struct cx_function *fn, enum cx_type type, u32 id);
@@ -214,10 +200,6 @@ void cx_object_unuse(struct cx_object *user, enum cx_type type, u32 id);
 bool cx_object_resize_extra(struct cx_object *object, size_t size);
 void cx_object_free(struct cx_object *object);
 void cx_objects_free(struct cx_function *fn, bool report);
-int cx_cmd_create(struct cx_command *cmd, size_t size,
-		  int (*init)(void *object, struct cx_command *cmd));
-int cx_cmd_alloc(struct cx_command *cmd);
-int cx_cmd_destroy(struct cx_command *cmd);
 int cx_object_destroy(struct cx_function *fn, enum cx_type type, u32 id);
 
 /* fault.c */

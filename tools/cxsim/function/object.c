@@ -220,10 +220,10 @@ void cx_objects_free(struct cx_function *fn, bool report)
 {
 	struct cx_object *object;
 
-	for (int type = 0; type < CX_TYPES; type++)
+	for (int type = CX_UAR; type < CX_TYPES; type++)
 		for (u32 id = 0; (object = cx_object_next(fn, type, &id));)
 			cx_object_use_only(object, NULL, 0);
-	for (int type = CX_TYPES - 1; type >= 0; type--) {
+	for (int type = CX_TYPES - 1; type >= CX_UAR; type--) {
 		for (u32 id = 0; (object = cx_object_next(fn, type, &id));) {
 			if (report) {
 				cx_count(fn, CX_N_LEAKED);
@@ -277,3 +277,13 @@ int cx_cmd_destroy(struct cx_command *cmd)
 {
 	return cx_object_destroy(cmd->fn, cmd->type, cx_command_id(cmd));
 }
+
+const struct cx_handler cx_object_commands[] = {
+	CX_COMMAND(ALLOC_UAR, alloc_uar, cx_cmd_alloc, .type = CX_UAR),
+	CX_NAMING(DEALLOC_UAR, dealloc_uar, cx_cmd_destroy, CX_UAR),
+	CX_COMMAND(ALLOC_PD, alloc_pd, cx_cmd_alloc, .type = CX_PD),
+	CX_NAMING(DEALLOC_PD, dealloc_pd, cx_cmd_destroy, CX_PD),
+	CX_COMMAND(ALLOC_XRCD, alloc_xrcd, cx_cmd_alloc, .type = CX_XRCD),
+	CX_NAMING(DEALLOC_XRCD, dealloc_xrcd, cx_cmd_destroy, CX_XRCD),
+	{}
+};

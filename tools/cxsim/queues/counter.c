@@ -8,15 +8,13 @@ void cx_traffic_put(u8 *to, const struct cx_traffic *traffic)
 	IFC_SET64(traffic_counter, to, octets, traffic->octets);
 }
 
-int cx_cmd_alloc_counter(struct cx_command *cmd)
+static int cx_cmd_alloc_counter(struct cx_command *cmd)
 {
-	if (cmd->type == CX_FLOW_COUNTER && cx_be32(cmd->in + 12))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "flow counters come one at a time");
 	return cx_cmd_create(cmd, sizeof(struct cx_tally), NULL);
 }
 
 /* Guess: in a range, the numbers that are not allocated read as zero. */
-int cx_cmd_query_flow_counter(struct cx_command *cmd)
+static int cx_cmd_query_flow_counter(struct cx_command *cmd)
 {
 	u32 first = IFC_GET(query_flow_counter_in, cmd->in, flow_counter_id);
 	u32 count = IFC_GET(query_flow_counter_in, cmd->in, num_of_counters);
@@ -43,7 +41,7 @@ int cx_cmd_query_flow_counter(struct cx_command *cmd)
 }
 
 /* Only frames that found no receive are counted. */
-int cx_cmd_query_queue_counter(struct cx_command *cmd)
+static int cx_cmd_query_queue_counter(struct cx_command *cmd)
 {
 	struct cx_tally *tally = cx_object_get(cmd->fn, CX_QUEUE_COUNTER,
 					       IFC_GET(query_q_counter_in, cmd->in, counter_set_id));
@@ -55,3 +53,18 @@ int cx_cmd_query_queue_counter(struct cx_command *cmd)
 		tally->traffic = (struct cx_traffic){};
 	return CX_OK;
 }
+
+const struct cx_handler cx_counter_commands[] = {
+	CX_COMMAND(ALLOC_Q_COUNTER, alloc_q_counter, cx_cmd_alloc_counter, .type = CX_QUEUE_COUNTER),
+	CX_COMMAND(QUERY_Q_COUNTER, query_q_counter, cx_cmd_query_queue_counter,
+		   CX_TAKES(CX_FIELD(query_q_counter_in, clear),
+			    CX_FIELD(query_q_counter_in, counter_set_id))),
+	CX_NAMING(DEALLOC_Q_COUNTER, dealloc_q_counter, cx_cmd_destroy, CX_QUEUE_COUNTER),
+	CX_COMMAND(ALLOC_FLOW_COUNTER, alloc_flow_counter, cx_cmd_alloc_counter, .type = CX_FLOW_COUNTER),
+	CX_COMMAND(QUERY_FLOW_COUNTER, query_flow_counter, cx_cmd_query_flow_counter,
+		   CX_TAKES(CX_FIELD(query_flow_counter_in, clear),
+			    CX_FIELD(query_flow_counter_in, num_of_counters),
+			    CX_FIELD(query_flow_counter_in, flow_counter_id))),
+	CX_NAMING(DEALLOC_FLOW_COUNTER, dealloc_flow_counter, cx_cmd_destroy, CX_FLOW_COUNTER),
+	{}
+};

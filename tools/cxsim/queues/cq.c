@@ -6,9 +6,11 @@
 
 enum { CX_CQ_RESIZE = 1, CX_ARM_SOLICITED_ONLY = 1 << 24 };
 enum { CX_MODIFY_PERIOD = 1, CX_MODIFY_COUNT = 2, CX_MODIFY_PERIOD_MODE = 0x10 };
+/* A resize has its own meaning for those bits. */
+enum { CX_RESIZE_ALL = 7, CX_MODIFY_ALL = CX_MODIFY_PERIOD | CX_MODIFY_COUNT | CX_MODIFY_PERIOD_MODE };
 
 /* Not every mlx5_ifc.h has names for these. */
-enum { CX_CQC_LAYOUT = 3, CX_CQC_RECORD_UMEM = 4, CX_CQ_UMEM_OFFSET = 0x50, CX_CQ_UMEM = 0x58 };
+enum { CX_CQC_RECORD_UMEM = 4, CX_CQ_UMEM_OFFSET = 0x50, CX_CQ_UMEM = 0x58 };
 
 static u32 cx_cq_stride(const u8 *context)
 {
@@ -29,9 +31,8 @@ static int cx_cq_take_buffer(struct cx_cq *cq, const struct cx_command *cmd, con
 		.umem_offset = cx_be64(cmd->in + CX_CQ_UMEM_OFFSET),
 	};
 
-	if (log_size > CX_LOG_MAX_CQ_SIZE || IFC_GET(cqc, context, cqe_sz) > 1)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ of 2^%u entries of size code %u",
-				 log_size, IFC_GET(cqc, context, cqe_sz));
+	if (log_size > CX_LOG_MAX_CQ_SIZE)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ of 2^%u entries", log_size);
 	return cx_queue_init(&cq->object, &cq->buffer, cmd, &place);
 }
 
@@ -41,9 +42,8 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 
 	memcpy(cq->context, IFC_AT(create_cq_in, cmd->in, cq_context), sizeof(cq->context));
 	/* Guess: a card may compress but need not. DPDK allows it without asking. */
-	if ((CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->fn)) || (cq->context[3] & CX_CQC_LAYOUT) ||
-	    CQC(cq, cc))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQs are not compressed or collapsed");
+	if (CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->fn))
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQs are not compressed");
 	cq->eq = cx_object_use(&cq->object, CX_EQ, CQC(cq, c_eqn_or_apu_element));
 	if (!cq->eq || !cx_object_get(cmd->fn, CX_UAR, CQC(cq, uar_page)))
 		return CX_BAD_RES;
@@ -53,12 +53,12 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 	       cx_cq_take_buffer(cq, cmd, cq->context);
 }
 
-int cx_cmd_create_cq(struct cx_command *cmd)
+static int cx_cmd_create_cq(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_cq), cx_cq_init);
 }
 
-int cx_cmd_query_cq(struct cx_command *cmd)
+static int cx_cmd_query_cq(struct cx_command *cmd)
 {
 	struct cx_cq *cq = cx_object_get(cmd->fn, CX_CQ, cx_command_id(cmd));
 
@@ -100,14 +100,10 @@ static void cx_cq_publish(struct cx_cq *cq, u8 *to, u8 *entry, enum cx_cqe_kind 
 }
 
 /* The settings are limits on how long an event may wait, and the model's never do. */
-static int cx_cq_moderate(struct cx_cq *cq, const struct cx_command *cmd, const u8 *context)
+static int cx_cq_moderate(struct cx_cq *cq, const u8 *context, u32 fields)
 {
-	u32 fields = cx_be32(IFC_AT(modify_cq_in, cmd->in, modify_field_select_resize_field_select));
-
-	if (!cx_is_ethernet(cmd->fn))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ moderation is not offered");
-	if (fields & ~(u32)(CX_MODIFY_PERIOD | CX_MODIFY_COUNT | CX_MODIFY_PERIOD_MODE))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ fields %#x cannot be changed", fields);
+	if (!cx_is_ethernet(cq->object.fn))
+		return cx_refuse(cq->object.fn, CX_BAD_PARAM, "CQ moderation is not offered");
 	if (fields & CX_MODIFY_PERIOD)
 		IFC_COPY(cqc, cq->context, context, cq_period);
 	if (fields & CX_MODIFY_COUNT)
@@ -118,9 +114,10 @@ static int cx_cq_moderate(struct cx_cq *cq, const struct cx_command *cmd, const 
 }
 
 /* The old buffer ends with a marker, and the driver moves what lies before it. */
-int cx_cmd_modify_cq(struct cx_command *cmd)
+static int cx_cmd_modify_cq(struct cx_command *cmd)
 {
 	struct cx_cq *cq = cx_object_get(cmd->fn, CX_CQ, cx_command_id(cmd));
+	u32 fields = cx_be32(IFC_AT(modify_cq_in, cmd->in, modify_field_select_resize_field_select));
 	const u8 *context = IFC_AT(modify_cq_in, cmd->in, cq_context);
 	u8 entry[CX_ENTRY_SIZE] = {};
 	u32 pending;
@@ -129,8 +126,10 @@ int cx_cmd_modify_cq(struct cx_command *cmd)
 
 	if (!cq)
 		return CX_BAD_RES;
+	if (cmd->op_mod == CX_CQ_RESIZE ? fields != CX_RESIZE_ALL : fields & ~(u32)CX_MODIFY_ALL)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQ fields %#x cannot be changed that way", fields);
 	if (cmd->op_mod != CX_CQ_RESIZE)
-		return cx_cq_moderate(cq, cmd, context);
+		return cx_cq_moderate(cq, context, fields);
 	pending = cx_cq_pending(cq);
 	if (pending >= BIT(IFC_GET(cqc, context, log_cq_size)) ||
 	    pending >= BIT(CQC(cq, log_cq_size)))
@@ -158,7 +157,7 @@ static void cx_cq_fire(struct cx_cq *cq)
 	cx_eq_post(cq->eq, entry);
 }
 
-int cx_cmd_destroy_cq(struct cx_command *cmd)
+static int cx_cmd_destroy_cq(struct cx_command *cmd)
 {
 	struct cx_function *fn = cmd->fn;
 	int status = cx_cmd_destroy(cmd);
@@ -254,3 +253,39 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 	if (cq->arming == CX_ARMED || (cq->arming == CX_ARMED_SOLICITED && urgent))
 		cx_cq_fire(cq);
 }
+
+#define F(field)	CX_FIELD(cqc, field)
+
+static const struct cx_field cx_cq_changeable[] = {
+	CX_BITS(cqc, cqe_sz, 1),
+	CX_BITS(cqc, cq_period_mode, 1),
+	F(log_cq_size), F(log_page_size), F(page_offset), F(cq_period), F(cq_max_count),
+	{}
+};
+
+static const struct cx_field cx_cq_fields[] = {
+	CX_ALSO(cx_cq_changeable),
+	CX_BYTES(CX_CQC_RECORD_UMEM, 4),
+	F(oi), F(uar_page), F(c_eqn_or_apu_element), F(dbr_addr), F(dbr_umem_valid), F(cqe_comp_en),
+	F(mini_cqe_res_format),
+	{}
+};
+
+static const struct cx_field cx_cq_place[] = {
+	CX_BYTES(CX_CQ_UMEM_OFFSET, 12),
+	CX_FIELD(create_cq_in, cq_umem_valid),
+	CX_TAIL(create_cq_in, pas),
+	{}
+};
+
+const struct cx_handler cx_cq_commands[] = {
+	CX_COMMAND(CREATE_CQ, create_cq, cx_cmd_create_cq, .type = CX_CQ,
+		   CX_TAKES(CX_WITHIN(create_cq_in, cq_context, cx_cq_fields), CX_ALSO(cx_cq_place))),
+	CX_COMMAND(MODIFY_CQ, modify_cq, cx_cmd_modify_cq, .type = CX_CQ,
+		   CX_TAKES(CX_OP_MOD(CX_CQ_RESIZE), CX_OBJECT_ID,
+			    CX_FIELD(modify_cq_in, modify_field_select_resize_field_select),
+			    CX_WITHIN(modify_cq_in, cq_context, cx_cq_changeable), CX_ALSO(cx_cq_place))),
+	CX_NAMING(QUERY_CQ, query_cq, cx_cmd_query_cq, CX_CQ),
+	CX_NAMING(DESTROY_CQ, destroy_cq, cx_cmd_destroy_cq, CX_CQ),
+	{}
+};

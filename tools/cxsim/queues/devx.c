@@ -14,12 +14,12 @@ struct cx_umem {
 
 static int cx_uctx_init(void *object __attribute__((unused)), struct cx_command *cmd)
 {
-	if (cmd->fn->uid || (IFC_GET(create_uctx_in, cmd->in, uctx.cap) & ~(u32)MLX5_UCTX_CAP_RAW_TX))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "the user context asks for what is not offered");
+	if (cmd->fn->uid)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "a user context cannot make another");
 	return CX_OK;
 }
 
-int cx_cmd_create_uctx(struct cx_command *cmd)
+static int cx_cmd_create_uctx(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_object), cx_uctx_init);
 }
@@ -49,7 +49,7 @@ static int cx_umem_init(void *object, struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_create_umem(struct cx_command *cmd)
+static int cx_cmd_create_umem(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_umem), cx_umem_init);
 }
@@ -96,3 +96,15 @@ int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem)
 	}
 	return cx_record_check(owner->fn, *record);
 }
+
+const struct cx_handler cx_devx_commands[] = {
+	CX_COMMAND(CREATE_UCTX, create_uctx, cx_cmd_create_uctx, .type = CX_UCTX,
+		   CX_TAKES(CX_BITS(create_uctx_in, uctx.cap, MLX5_UCTX_CAP_RAW_TX))),
+	CX_NAMING(DESTROY_UCTX, destroy_uctx, cx_cmd_destroy, CX_UCTX),
+	CX_COMMAND(CREATE_UMEM, create_umem, cx_cmd_create_umem, .type = CX_UMEM,
+		   CX_TAKES(CX_FIELD(create_umem_in, umem.log_page_size),
+			    CX_FIELD(create_umem_in, umem.page_offset),
+			    CX_FIELD(create_umem_in, umem.num_of_mtt), CX_TAIL(create_umem_in, umem.mtt))),
+	CX_NAMING(DESTROY_UMEM, destroy_umem, cx_cmd_destroy, CX_UMEM),
+	{}
+};

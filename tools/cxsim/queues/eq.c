@@ -21,12 +21,12 @@ static int cx_eq_init(void *object, struct cx_command *cmd)
 			      IFC_GET(eqc, context, page_offset), (u64)CX_ENTRY_SIZE << eq->log_size);
 }
 
-int cx_cmd_create_eq(struct cx_command *cmd)
+static int cx_cmd_create_eq(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_eq), cx_eq_init);
 }
 
-int cx_cmd_query_eq(struct cx_command *cmd)
+static int cx_cmd_query_eq(struct cx_command *cmd)
 {
 	struct cx_eq *eq = cx_object_get(cmd->fn, CX_EQ, cx_command_id(cmd));
 	u8 *context = IFC_AT(query_eq_out, cmd->out, eq_context_entry);
@@ -119,3 +119,19 @@ void cx_event_post(struct cx_object *about, enum cx_event event)
 	if (eq)
 		cx_eq_post(eq, entry);
 }
+
+#define F(field)	CX_FIELD(eqc, field)
+
+static const struct cx_field cx_eq_fields[] = {
+	F(log_eq_size), F(uar_page), F(intr), F(log_page_size), F(page_offset),
+	{}
+};
+
+const struct cx_handler cx_eq_commands[] = {
+	CX_COMMAND(CREATE_EQ, create_eq, cx_cmd_create_eq, .type = CX_EQ,
+		   CX_TAKES(CX_WITHIN(create_eq_in, eq_context_entry, cx_eq_fields),
+			    CX_FIELD(create_eq_in, event_bitmask), CX_TAIL(create_eq_in, pas))),
+	CX_NAMING(QUERY_EQ, query_eq, cx_cmd_query_eq, CX_EQ),
+	CX_NAMING(DESTROY_EQ, destroy_eq, cx_cmd_destroy, CX_EQ),
+	{}
+};

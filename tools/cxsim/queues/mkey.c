@@ -19,8 +19,7 @@ const char *cx_mkey_flaw(const struct cx_function *fn, const u8 *context)
 	u32 mode = IFC_GET(mkc, context, access_mode_1_0);
 	u32 shift = IFC_GET(mkc, context, log_page_size);
 
-	if (IFC_GET(mkc, context, access_mode_4_2) || IFC_GET(mkc, context, bsf_en) ||
-	    mode > (cx_is_ethernet(fn) ? MLX5_MKC_ACCESS_MODE_KLMS : MLX5_MKC_ACCESS_MODE_MTT))
+	if (mode > (cx_is_ethernet(fn) ? MLX5_MKC_ACCESS_MODE_KLMS : MLX5_MKC_ACCESS_MODE_MTT))
 		return "that kind of key is not offered";
 	if (IFC_GET(mkc, context, free))
 		return NULL;
@@ -76,12 +75,12 @@ static int cx_mkey_init(void *object, struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_create_mkey(struct cx_command *cmd)
+static int cx_cmd_create_mkey(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_mkey), cx_mkey_init);
 }
 
-int cx_cmd_query_mkey(struct cx_command *cmd)
+static int cx_cmd_query_mkey(struct cx_command *cmd)
 {
 	struct cx_mkey *mkey = cx_object_get(cmd->fn, CX_MKEY, cx_command_id(cmd));
 
@@ -249,3 +248,24 @@ bool cx_mkey_invalidate(const struct cx_qp *qp, u32 pd, u32 key)
 	IFC_SET(mkc, mkey->context, free, 1);
 	return true;
 }
+
+#define F(field)	CX_FIELD(mkc, field)
+
+static const struct cx_field cx_mkey_fields[] = {
+	F(free), F(access_mode_1_0), F(umr_en), F(a), F(rw), F(rr), F(lw), F(lr), F(en_rinval), F(qpn),
+	F(mkey_7_0), F(pd), F(length64), F(start_addr), F(len), F(translations_octword_size),
+	F(log_page_size),
+	/* Every request is done before the next starts, which is the strongest fence. */
+	F(small_fence_on_rdma_read_response),
+	{}
+};
+
+const struct cx_handler cx_mkey_commands[] = {
+	CX_COMMAND(CREATE_MKEY, create_mkey, cx_cmd_create_mkey, .type = CX_MKEY,
+		   CX_TAKES(CX_WITHIN(create_mkey_in, memory_key_mkey_entry, cx_mkey_fields),
+			    CX_FIELD(create_mkey_in, translations_octword_actual_size),
+			    CX_TAIL(create_mkey_in, klm_pas_mtt))),
+	CX_NAMING(QUERY_MKEY, query_mkey, cx_cmd_query_mkey, CX_MKEY),
+	CX_NAMING(DESTROY_MKEY, destroy_mkey, cx_cmd_destroy, CX_MKEY),
+	{}
+};

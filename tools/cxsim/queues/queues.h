@@ -151,25 +151,17 @@ struct cx_tally {
 };
 
 /* eq.c */
-int cx_cmd_create_eq(struct cx_command *cmd);
-int cx_cmd_query_eq(struct cx_command *cmd);
 void cx_eq_ring(struct cx_function *fn, u32 uar, u32 value, bool arm);
 void cx_eq_post(struct cx_eq *eq, u8 *entry);
 struct cx_eq *cx_eq_for(struct cx_function *fn, enum cx_event event);
 void cx_event_post(struct cx_object *about, enum cx_event event);
 
 /* cq.c */
-int cx_cmd_create_cq(struct cx_command *cmd);
-int cx_cmd_query_cq(struct cx_command *cmd);
-int cx_cmd_modify_cq(struct cx_command *cmd);
-int cx_cmd_destroy_cq(struct cx_command *cmd);
 void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn);
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 
 /* mkey.c, umr.c, sgl.c */
 enum cx_access { CX_LOCAL_READ, CX_LOCAL_WRITE, CX_REMOTE_READ, CX_REMOTE_WRITE, CX_ATOMIC };
-int cx_cmd_create_mkey(struct cx_command *cmd);
-int cx_cmd_query_mkey(struct cx_command *cmd);
 const char *cx_mkey_flaw(const struct cx_function *fn, const u8 *context);
 const char *cx_mkey_store(struct cx_mkey *mkey, u64 offset, const u8 *entries, u64 size);
 const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64 address,
@@ -196,9 +188,6 @@ u32 cx_qp_handle(const struct cx_qp *qp, const struct cx_srq *srq);
 void cx_qp_wait(struct cx_qp *qp);
 void cx_qps_tick(struct cx_function *fn);
 bool cx_qp_receives(const struct cx_qp *qp);
-int cx_cmd_create_srq(struct cx_command *cmd);
-int cx_cmd_arm_srq(struct cx_command *cmd);
-int cx_cmd_query_srq(struct cx_command *cmd);
 
 /* wqe.c, send.c, recv.c */
 enum cx_result cx_wqe_parse(struct cx_qp *qp, struct cx_wqe *wqe);
@@ -218,15 +207,18 @@ bool cx_offload_fill(struct cx_qp *qp, u8 flags, u8 *frame, const struct cx_inet
 
 /* counter.c */
 void cx_traffic_put(u8 *to, const struct cx_traffic *traffic);
-int cx_cmd_alloc_counter(struct cx_command *cmd);
-int cx_cmd_query_flow_counter(struct cx_command *cmd);
-int cx_cmd_query_queue_counter(struct cx_command *cmd);
 
 /* devx.c */
-int cx_cmd_create_uctx(struct cx_command *cmd);
-int cx_cmd_create_umem(struct cx_command *cmd);
 int cx_queue_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,
 		  const struct cx_queue_place *place);
 int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem);
+
+/* The commands, each in the file of what it is about. */
+extern const struct cx_handler cx_eq_commands[];
+extern const struct cx_handler cx_cq_commands[];
+extern const struct cx_handler cx_mkey_commands[];
+extern const struct cx_handler cx_srq_commands[];
+extern const struct cx_handler cx_counter_commands[];
+extern const struct cx_handler cx_devx_commands[];
 
 #endif

@@ -52,14 +52,14 @@ static int cx_srq_init_xrc(void *object, struct cx_command *cmd)
 			     IFC_GET(xrc_srqc, context, page_offset));
 }
 
-int cx_cmd_create_srq(struct cx_command *cmd)
+static int cx_cmd_create_srq(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_srq),
 			     cmd->opcode == MLX5_CMD_OP_CREATE_RMP ? cx_srq_init_plain :
 								     cx_srq_init_xrc);
 }
 
-int cx_cmd_arm_srq(struct cx_command *cmd)
+static int cx_cmd_arm_srq(struct cx_command *cmd)
 {
 	struct cx_srq *srq = cx_object_get(cmd->fn, CX_SRQ, cx_command_id(cmd));
 	u32 limit;
@@ -79,7 +79,7 @@ int cx_cmd_arm_srq(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_srq(struct cx_command *cmd)
+static int cx_cmd_query_srq(struct cx_command *cmd)
 {
 	struct cx_srq *srq = cx_object_get(cmd->fn, CX_SRQ, cx_command_id(cmd));
 
@@ -101,3 +101,43 @@ int cx_cmd_query_srq(struct cx_command *cmd)
 	}
 	return CX_OK;
 }
+
+#define W(field)	CX_FIELD(wq, field)
+#define X(field)	CX_FIELD(xrc_srqc, field)
+
+static const struct cx_field cx_rmp_queue[] = {
+	W(log_wq_sz), W(log_wq_stride), W(log_wq_pg_sz), W(page_offset), W(pd), W(dbr_addr),
+	CX_TAIL(wq, pas),
+	{}
+};
+
+static const struct cx_field cx_rmp_fields[] = {
+	CX_BITS(rmpc, state, MLX5_RMPC_STATE_RDY),
+	CX_WITHIN(rmpc, wq, cx_rmp_queue),
+	{}
+};
+
+static const struct cx_field cx_xrc_srq_fields[] = {
+	X(log_xrc_srq_size), X(log_rq_stride), X(log_page_size), X(page_offset), X(xrcd), X(cqn), X(pd),
+	X(user_index), X(db_record_addr_h), X(db_record_addr_l),
+	{}
+};
+
+const struct cx_handler cx_srq_commands[] = {
+	CX_COMMAND(CREATE_RMP, create_rmp, cx_cmd_create_srq, .type = CX_SRQ,
+		   CX_TAKES(CX_WITHIN(create_rmp_in, ctx, cx_rmp_fields))),
+	CX_COMMAND(MODIFY_RMP, modify_rmp, cx_cmd_arm_srq, .type = CX_SRQ,
+		   CX_TAKES(CX_OBJECT_ID, CX_BITS(modify_rmp_in, rmp_state, MLX5_RMPC_STATE_RDY),
+			    CX_BITS(modify_rmp_in, ctx.state, MLX5_RMPC_STATE_RDY),
+			    CX_FIELD(modify_rmp_in, bitmask.lwm), CX_FIELD(modify_rmp_in, ctx.wq.lwm))),
+	CX_NAMING(QUERY_RMP, query_rmp, cx_cmd_query_srq, CX_SRQ),
+	CX_NAMING(DESTROY_RMP, destroy_rmp, cx_cmd_destroy, CX_SRQ),
+	CX_COMMAND(CREATE_XRC_SRQ, create_xrc_srq, cx_cmd_create_srq, .type = CX_SRQ,
+		   CX_TAKES(CX_WITHIN(create_xrc_srq_in, xrc_srq_context_entry, cx_xrc_srq_fields),
+			    CX_TAIL(create_xrc_srq_in, pas))),
+	CX_COMMAND(ARM_XRC_SRQ, arm_xrc_srq, cx_cmd_arm_srq, .type = CX_SRQ,
+		   CX_TAKES(CX_OP_MOD(1), CX_OBJECT_ID, CX_FIELD(arm_xrc_srq_in, lwm))),
+	CX_NAMING(QUERY_XRC_SRQ, query_xrc_srq, cx_cmd_query_srq, CX_SRQ),
+	CX_NAMING(DESTROY_XRC_SRQ, destroy_xrc_srq, cx_cmd_destroy, CX_SRQ),
+	{}
+};

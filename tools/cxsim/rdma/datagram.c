@@ -22,7 +22,7 @@ static struct cx_attachment *cx_attachment_find(const struct cx_command *cmd)
 	return NULL;
 }
 
-int cx_cmd_attach(struct cx_command *cmd)
+static int cx_cmd_attach(struct cx_command *cmd)
 {
 	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 	const u8 *gid = IFC_AT(attach_to_mcg_in, cmd->in, multicast_gid);
@@ -47,7 +47,7 @@ int cx_cmd_attach(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_detach(struct cx_command *cmd)
+static int cx_cmd_detach(struct cx_command *cmd)
 {
 	struct cx_attachment *attachment = cx_attachment_find(cmd);
 
@@ -267,3 +267,11 @@ enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
 	cx_datagram_send(fn, &packet, (u32)wqe->data.length);
 	return CX_DONE;
 }
+
+const struct cx_handler cx_multicast_commands[] = {
+	CX_COMMAND(ATTACH_TO_MCG, attach_to_mcg, cx_cmd_attach, .type = CX_QP,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(attach_to_mcg_in, multicast_gid))),
+	CX_COMMAND(DETACH_FROM_MCG, detach_from_mcg, cx_cmd_detach, .type = CX_QP,
+		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(detach_from_mcg_in, multicast_gid))),
+	{}
+};

@@ -15,10 +15,8 @@ static int cx_qp_check_kind(const struct cx_qp *qp)
 		return cx_refuse(fn, CX_BAD_PARAM, "QPs of type %#x are not offered", qp->type);
 	if (qp->type == CX_ST_QP1 && fn->gsi)
 		return cx_refuse(fn, CX_BAD_RES_STATE, "the port already has a QP1");
-	if (QPC(qp, wq_signature) || QPC(qp, offload_type) || QPC(qp, cd_master) ||
-	    QPC(qp, cd_slave_send) || QPC(qp, cd_slave_receive) ||
-	    QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(fn)))
-		return cx_refuse(fn, CX_BAD_PARAM, "the QP asks for a feature that is not offered");
+	if (QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(fn)))
+		return cx_refuse(fn, CX_BAD_PARAM, "only a UD QP on InfiniBand has offloads");
 	if (QPC(qp, rq_type) != CX_RQ_OWN && QPC(qp, rq_type) != CX_RQ_SHARED &&
 	    QPC(qp, rq_type) != CX_RQ_NONE)
 		return cx_refuse(fn, CX_BAD_PARAM, "no kind of receive queue %u", QPC(qp, rq_type));
@@ -94,12 +92,12 @@ static int cx_qp_init(void *object, struct cx_command *cmd)
 	return status;
 }
 
-int cx_cmd_create_qp(struct cx_command *cmd)
+static int cx_cmd_create_qp(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_qp), cx_qp_init);
 }
 
-int cx_cmd_query_qp(struct cx_command *cmd)
+static int cx_cmd_query_qp(struct cx_command *cmd)
 {
 	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 
@@ -179,10 +177,9 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 		return cx_refuse(cmd->fn, CX_BAD_QP_STATE, "QP %u is in state %u, not %u",
 				 qp->object.id, qp->state, transition->from);
 	if (IFC_GET(qpc, from, st) != qp->type ||
-	    IFC_GET(qpc, from, primary_address_path.vhca_port_num) > 1 ||
 	    ((options & CX_OPT_PKEY_INDEX) &&
 	     IFC_GET(qpc, from, primary_address_path.pkey_index) >= CX_PKEYS))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: wrong type, port or P_Key index",
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: wrong type or P_Key index",
 				 qp->object.id);
 	if (transition->to == CX_QP_RTR &&
 	    (mtu < MLX5_QPC_MTU_256_BYTES || mtu > MLX5_QPC_MTU_4K_BYTES ||
@@ -206,7 +203,7 @@ static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 	return CX_OK;
 }
 
-int cx_cmd_modify_qp(struct cx_command *cmd)
+static int cx_cmd_modify_qp(struct cx_command *cmd)
 {
 	struct cx_qp *qp = cx_object_get(cmd->fn, CX_QP, cx_command_id(cmd));
 
@@ -224,3 +221,81 @@ int cx_cmd_modify_qp(struct cx_command *cmd)
 	}
 	return CX_OK;
 }
+
+#define F(field)	CX_FIELD(qpc, field)
+#define P(field)	CX_FIELD(qpc, primary_address_path.field)
+
+/* What every command about a QP may repeat. */
+static const struct cx_field cx_qp_identity[] = {
+	CX_BITS(qpc, primary_address_path.vhca_port_num, 1),
+	F(st), F(pd), F(cqn_snd), F(cqn_rcv), F(rlky),
+	/* With one path there is no migration, and with no packets nothing to acknowledge. */
+	F(pm_state), F(log_ack_req_freq),
+	{}
+};
+
+static const struct cx_field cx_qp_new[] = {
+	CX_ALSO(cx_qp_identity),
+	CX_BYTES(IFC_SIZE(qpc) - 4, 4),
+	F(block_lb_mc), F(ulp_stateless_offload_mode), F(uar_page), F(user_index), F(xrcd), F(rq_type),
+	F(srqn_rmpn_xrqn), F(log_rq_size), F(log_rq_stride), F(no_sq), F(log_sq_size), F(log_page_size),
+	F(page_offset), F(dbr_addr), F(dbr_umem_valid), F(fre),
+	CX_BITS(qpc, ts_format, 1),
+	/* Hints, and leave to put small messages in the completion, which a card need not use. */
+	F(latency_sensitive), F(cs_req), F(cs_res),
+	{}
+};
+
+/* The driver sends these with any transition, and the mask says which count. */
+static const struct cx_field cx_qp_options[] = {
+	CX_ALSO(cx_qp_identity),
+	P(pkey_index),
+	F(rre), F(rwe), F(rae), F(atomic_mode), F(q_key), F(min_rnr_nak), F(mtu), F(log_msg_max),
+	{}
+};
+
+static const struct cx_field cx_qp_responder[] = {
+	CX_ALSO(cx_qp_options),
+	F(remote_qpn), F(next_rcv_psn), F(log_rra_max),
+	P(grh), P(rlid), P(src_addr_index), P(rgid_rip), P(rmac_47_32), P(rmac_31_0), P(sl), P(eth_prio),
+	/* These would only show in packets. */
+	P(stat_rate), P(hop_limit), P(tclass), P(flow_label), P(dscp), P(udp_sport),
+	{}
+};
+
+static const struct cx_field cx_qp_requester[] = {
+	CX_ALSO(cx_qp_options),
+	P(ack_timeout),
+	F(retry_count), F(rnr_retry), F(next_send_psn), F(log_sra_max),
+	{}
+};
+
+enum {
+	CX_OPT_ACCESS = CX_OPT_RRE | CX_OPT_RAE | CX_OPT_RWE | CX_OPT_Q_KEY,
+	CX_OPT_EARLY = CX_OPT_ACCESS | CX_OPT_PKEY_INDEX | CX_OPT_PORT,
+	CX_OPT_LATE = CX_OPT_ACCESS | CX_OPT_RNR_TIMEOUT,
+};
+
+#define CX_TRANSITION(op, ifc, options, list)						\
+	CX_COMMAND(op, ifc, cx_cmd_modify_qp, .type = CX_QP,				\
+		   CX_TAKES(CX_OBJECT_ID, CX_BITS(ifc##_in, opt_param_mask, options),	\
+			    CX_WITHIN(ifc##_in, qpc, list)))
+
+const struct cx_handler cx_qp_commands[] = {
+	CX_COMMAND(CREATE_QP, create_qp, cx_cmd_create_qp, .type = CX_QP,
+		   CX_TAKES(CX_WITHIN(create_qp_in, qpc, cx_qp_new),
+			    CX_BYTES(IFC_OFFSET(create_qp_in, wq_umem_valid) - 12, 12),
+			    CX_FIELD(create_qp_in, wq_umem_valid), CX_TAIL(create_qp_in, pas))),
+	CX_TRANSITION(RST2INIT_QP, rst2init_qp, CX_OPT_EARLY, cx_qp_options),
+	CX_TRANSITION(INIT2INIT_QP, init2init_qp, CX_OPT_EARLY, cx_qp_options),
+	CX_TRANSITION(INIT2RTR_QP, init2rtr_qp, CX_OPT_EARLY, cx_qp_responder),
+	CX_TRANSITION(RTR2RTS_QP, rtr2rts_qp, CX_OPT_LATE, cx_qp_requester),
+	CX_TRANSITION(RTS2RTS_QP, rts2rts_qp, CX_OPT_LATE, cx_qp_options),
+	CX_TRANSITION(SQERR2RTS_QP, sqerr2rts_qp, CX_OPT_LATE, cx_qp_options),
+	CX_NAMING(2ERR_QP, qp_2err, cx_cmd_modify_qp, CX_QP),
+	CX_NAMING(2RST_QP, qp_2rst, cx_cmd_modify_qp, CX_QP),
+	CX_COMMAND(QUERY_QP, query_qp, cx_cmd_query_qp, .type = CX_QP, CX_TAKES(CX_OBJECT_ID),
+		   .least_out = IFC_OFFSET(query_qp_out, qpc) + IFC_SIZE(qpc)),
+	CX_NAMING(DESTROY_QP, destroy_qp, cx_cmd_destroy, CX_QP),
+	{}
+};

@@ -17,17 +17,10 @@ struct cx_datagram {
 	const u8 *roce, *mac;		/* on Ethernet: the sender's address, and the receiver's */
 };
 
-/* qp.c */
-int cx_cmd_create_qp(struct cx_command *cmd);
-int cx_cmd_modify_qp(struct cx_command *cmd);
-int cx_cmd_query_qp(struct cx_command *cmd);
-
 /* connected.c, datagram.c */
 enum cx_result cx_connected_run(struct cx_qp *qp, struct cx_wqe *wqe);
 enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe);
 void cx_datagram_send(struct cx_function *from, struct cx_datagram *packet, u32 length);
-int cx_cmd_attach(struct cx_command *cmd);
-int cx_cmd_detach(struct cx_command *cmd);
 
 /* ipoib.c */
 enum cx_result cx_ipoib_segment(struct cx_qp *qp, const struct cx_wqe *wqe, struct cx_datagram *packet);
@@ -35,8 +28,6 @@ bool cx_ipoib_checksum(struct cx_qp *qp, u8 flags, u8 *frame, u32 length);
 bool cx_ipoib_verify(const u8 *frame, u32 length);
 
 /* roce.c */
-int cx_cmd_set_roce_address(struct cx_command *cmd);
-int cx_cmd_query_roce_address(struct cx_command *cmd);
 const u8 *cx_roce_source(const struct cx_function *fn, u32 index);
 bool cx_roce_carries(const struct cx_function *from, const struct cx_function *to, u64 payload);
 struct cx_function *cx_roce_route(struct cx_function *from, const u8 *source, const u8 *gid, const u8 *mac,
@@ -44,5 +35,10 @@ struct cx_function *cx_roce_route(struct cx_function *from, const u8 *source, co
 bool cx_roce_is_multicast(const u8 *gid);
 void cx_roce_describe(const u8 *source, u32 priority, struct cx_completion *completion);
 void cx_roce_header(const u8 *source, u8 *grh);
+
+/* The commands, each in the file of what it is about. */
+extern const struct cx_handler cx_qp_commands[];
+extern const struct cx_handler cx_multicast_commands[];
+extern const struct cx_handler cx_roce_commands[];
 
 #endif

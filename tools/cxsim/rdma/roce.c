@@ -23,7 +23,7 @@ static u8 *cx_roce_entry(const struct cx_command *cmd)
 }
 
 /* A GID of zero frees the entry. */
-int cx_cmd_set_roce_address(struct cx_command *cmd)
+static int cx_cmd_set_roce_address(struct cx_command *cmd)
 {
 	const u8 *address = IFC_AT(set_roce_address_in, cmd->in, roce_address);
 	u32 version = ADDRESS(address, roce_version);
@@ -37,7 +37,7 @@ int cx_cmd_set_roce_address(struct cx_command *cmd)
 	return CX_OK;
 }
 
-int cx_cmd_query_roce_address(struct cx_command *cmd)
+static int cx_cmd_query_roce_address(struct cx_command *cmd)
 {
 	const u8 *entry = cx_roce_entry(cmd);
 
@@ -136,3 +136,22 @@ void cx_roce_header(const u8 *source, u8 *grh)
 		memcpy(grh + CX_GRH_SIZE - CX_IP_SIZE, ip, CX_IP_SIZE);
 	}
 }
+
+#define F(field)	CX_FIELD(roce_addr_layout, field)
+
+static const struct cx_field cx_roce_fields[] = {
+	F(source_l3_address), F(vlan_valid), F(vlan_id), F(source_mac_47_32), F(source_mac_31_0),
+	F(roce_l3_type), F(roce_version),
+	{}
+};
+
+const struct cx_handler cx_roce_commands[] = {
+	CX_COMMAND(SET_ROCE_ADDRESS, set_roce_address, cx_cmd_set_roce_address,
+		   CX_TAKES(CX_FIELD(set_roce_address_in, roce_address_index),
+			    CX_BITS(set_roce_address_in, vhca_port_num, 1),
+			    CX_WITHIN(set_roce_address_in, roce_address, cx_roce_fields))),
+	CX_COMMAND(QUERY_ROCE_ADDRESS, query_roce_address, cx_cmd_query_roce_address,
+		   CX_TAKES(CX_FIELD(query_roce_address_in, roce_address_index),
+			    CX_BITS(query_roce_address_in, vhca_port_num, 1))),
+	{}
+};

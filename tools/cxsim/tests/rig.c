@@ -103,6 +103,8 @@ u32 rig_make(struct rig_port *port)
 {
 	int status = rig_exec(port);
 
+	if (status)
+		fputs(port->rig->log, stderr);
 	assert(!status);
 	return cx_be32(port->rig->out + 8);
 }
@@ -280,6 +282,16 @@ struct rig_qp rig_qp(struct rig_port *port, u32 type, u32 srq)
 	return qp;
 }
 
+static void rig_path(u8 *qpc, const struct rig_qp *peer)
+{
+	u8 *path = IFC_AT(qpc, qpc, primary_address_path);
+	const struct cx_port *port = peer->port->fn->port;
+
+	IFC_SET(qpc, qpc, remote_qpn, peer->id);
+	IFC_SET(ads, path, rlid, cx_port_lid(port));
+	rig_roce_path(IFC_AT(ads, path, rgid_rip), IFC_AT(ads, path, rmac_47_32), (u8)(port->index + 1));
+}
+
 /* It retries twice, after 1 ms of silence or 10 ms of RNR. */
 void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 {
@@ -294,15 +306,14 @@ void rig_connect(struct rig_qp *qp, const struct rig_qp *peer)
 		IFC_SET(qpc, qpc, rre, 1);
 		IFC_SET(qpc, qpc, rwe, 1);
 		IFC_SET(qpc, qpc, rae, 1);
-		IFC_SET(qpc, qpc, remote_qpn, peer->id);
-		IFC_SET(qpc, qpc, primary_address_path.rlid, cx_port_lid(peer->port->fn->port));
-		rig_roce_path(IFC_AT(qpc, qpc, primary_address_path.rgid_rip),
-			      IFC_AT(qpc, qpc, primary_address_path.rmac_47_32),
-			      (u8)(peer->port->fn->port->index + 1));
-		IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
-		IFC_SET(qpc, qpc, retry_count, 2);
-		IFC_SET(qpc, qpc, rnr_retry, 2);
 		IFC_SET(qpc, qpc, min_rnr_nak, 20);
+		if (op == MLX5_CMD_OP_INIT2RTR_QP)
+			rig_path(qpc, peer);
+		if (op == MLX5_CMD_OP_RTR2RTS_QP) {
+			IFC_SET(qpc, qpc, primary_address_path.ack_timeout, 8);
+			IFC_SET(qpc, qpc, retry_count, 2);
+			IFC_SET(qpc, qpc, rnr_retry, 2);
+		}
 		rig_make(qp->port);
 	}
 }
