@@ -155,7 +155,7 @@ void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct 
 		return;
 	}
 	result = rq->strides ? cx_strides_take(rq, frame->length - cut, &receive) :
-			       cx_receive_take(qp, NULL, &receive);
+			       cx_receive_take(qp, NULL, frame->length - cut, &receive);
 	if (result == CX_AGAIN) {
 		cx_rq_starve(rq);
 		return;

@@ -196,7 +196,7 @@ void cx_sq_ring(struct cx_function *fn, u32 uar, u32 qpn);
 void cx_sq_run(struct cx_qp *qp);
 u32 cx_rq_posted(struct cx_qp *qp);
 void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive);
-enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_receive *receive);
+enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, u64 length, struct cx_receive *receive);
 void cx_receive_complete(struct cx_qp *qp, struct cx_receive *receive, enum cx_result result);
 void cx_rq_flush(struct cx_qp *qp);
 

@@ -21,23 +21,25 @@ static u32 cx_ring_posted(struct cx_qp *qp, u64 record, u16 consumed, u32 entrie
 	return 0;
 }
 
-static enum cx_result cx_receive_scatter(struct cx_qp *qp, u32 pd, const u8 *list, u32 size,
+/* A card checks a key as it writes, so an entry may overhang its region if the message does not. */
+static enum cx_result cx_receive_scatter(struct cx_qp *qp, u32 pd, const u8 *list, u32 size, u64 length,
 					 struct cx_sgl *space)
 {
 	for (const u8 *entry = list; entry < list + size; entry += CX_WQE_UNIT) {
+		u32 used = (u32)cx_min(cx_be32(entry) & ~CX_INLINE_DATA, length - space->length);
 		u32 key = cx_be32(entry + 4);
 
 		if (key == CX_END_OF_LIST_KEY)
 			break;
-		if (!cx_sgl_add_key(space, qp, pd, key, cx_be64(entry + 8),
-				    cx_be32(entry) & ~CX_INLINE_DATA, CX_LOCAL_WRITE))
+		if (!cx_sgl_add_key(space, qp, pd, key, cx_be64(entry + 8), used, CX_LOCAL_WRITE))
 			return CX_ERR_PROTECTION;
 	}
 	return CX_DONE;
 }
 
 /* An SRQ is a linked list: each descriptor starts with the index of the next. */
-static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_receive *receive)
+static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, u64 length,
+				  struct cx_receive *receive)
 {
 	u32 posted = cx_ring_posted(qp, srq->record, srq->consumed, 1u << srq->log_size);
 	u32 size = 1u << srq->log_stride;
@@ -61,8 +63,7 @@ static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, struct c
 		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
 				 "SRQ %u: descriptor %u links past the ring", srq->object.id, srq->head);
 	srq->head = cx_be16(raw + 2);
-	return cx_receive_scatter(qp, srq->pd, raw + CX_WQE_UNIT, size - CX_WQE_UNIT,
-				  &receive->space);
+	return cx_receive_scatter(qp, srq->pd, raw + CX_WQE_UNIT, size - CX_WQE_UNIT, length, &receive->space);
 }
 
 u32 cx_rq_posted(struct cx_qp *qp)
@@ -80,10 +81,10 @@ void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive)
 }
 
 /*
- * Take the next receive, from @srq if there is one. Unless that gives CX_AGAIN,
- * the caller must complete it.
+ * Take the next receive, from @srq if there is one, with space for up to @length bytes.
+ * Unless that gives CX_AGAIN, the caller must complete it.
  */
-enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_receive *receive)
+enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, u64 length, struct cx_receive *receive)
 {
 	u32 size = CX_WQE_UNIT << QPC(qp, log_rq_stride);
 	u8 raw[CX_MAX_RECEIVE_SIZE];
@@ -91,14 +92,14 @@ enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, struct cx_r
 
 	cx_receive_init(qp, receive);
 	if (srq)
-		return cx_srq_take(qp, srq, receive);
+		return cx_srq_take(qp, srq, length, receive);
 	if (!qp->rq_entries || !cx_rq_posted(qp))
 		return CX_AGAIN;
 
 	slot = qp->rq_head++ & (qp->rq_entries - 1);
 	if (!cx_buffer_read(qp->object.fn, &qp->buffer, slot * size, raw, size))
 		return CX_ERR_PROTECTION;
-	return cx_receive_scatter(qp, QPC(qp, pd), raw, size, &receive->space);
+	return cx_receive_scatter(qp, QPC(qp, pd), raw, size, length, &receive->space);
 }
 
 void cx_receive_complete(struct cx_qp *qp, struct cx_receive *receive, enum cx_result result)

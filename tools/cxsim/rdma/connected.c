@@ -149,7 +149,7 @@ static enum cx_result cx_request_send(const struct cx_request *request)
 	struct cx_receive receive;
 	enum cx_result result;
 
-	result = cx_receive_take(peer, request->srq, &receive);
+	result = cx_receive_take(peer, request->srq, wqe->data.length, &receive);
 	if (result == CX_AGAIN)
 		return cx_request_not_ready(request);
 	if (!result && wqe->data.length > receive.space.length)
@@ -200,7 +200,7 @@ static enum cx_result cx_request_write(const struct cx_request *request)
 	if (!cx_request_target(request, QPC(request->peer, rwe), CX_REMOTE_WRITE, &target))
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
 	if (notifies)
-		taken = cx_receive_take(request->peer, request->srq, &receive);
+		taken = cx_receive_take(request->peer, request->srq, 0, &receive);
 	if (taken == CX_AGAIN)
 		return cx_request_not_ready(request);
 

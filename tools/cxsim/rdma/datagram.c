@@ -108,7 +108,7 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	if (!qp || (qp->type != CX_ST_UD && qp->type != CX_ST_QP1) || !cx_qp_receives(qp) ||
 	    !cx_datagram_admitted(qp, packet))
 		return false;
-	result = cx_receive_take(qp, qp->srq, &receive);
+	result = cx_receive_take(qp, qp->srq, CX_GRH_SIZE + packet->length, &receive);
 	if (result == CX_AGAIN)
 		return false;
 	if (!result)

@@ -41,6 +41,22 @@ TEST(send_gathers_inline_and_keyed_data)
 	assert_string_equal((char *)bytes(far, 0), "onetwo");
 }
 
+TEST(a_receive_may_overhang_its_key_if_the_message_does_not)
+{
+	u32 key = rig_key(far, far->pd, RIG_ALL);
+
+	rig_pair(rig, CX_ST_RC, qp);
+	rig_receive(&qp[1], key, RIG_VA + RIG_BUFFER - 100, 8192);
+	post_send(CX_OP_SEND, 0, 100);
+	expect_completion(near, CX_CQE_REQ, CX_DONE);
+	expect_completion(far, CX_CQE_SEND, CX_DONE);
+
+	rig_receive(&qp[1], key, RIG_VA + RIG_BUFFER - 100, 8192);
+	post_send(CX_OP_SEND, 0, 101);
+	expect_completion(far, CX_CQE_RESP_ERR, CX_ERR_PROTECTION);
+	expect_log("local write of 101 bytes");
+}
+
 TEST(write_and_read_follow_the_page_list)
 {
 	u32 key = rig_key(far, far->pd, RIG_ALL);
