@@ -38,8 +38,8 @@ static const char cx_usage[] =
 	"  --help            print this\n"
 	"\n"
 	"It logs to standard error, and ends when QEMU has left every port.\n"
-	"Exit status: 0, 1 if the driver leaked an object or the pcap file is cut short,\n"
-	"2 for wrong usage.\n";
+	"Exit status: 0; 1 if the driver leaked an object or aimed DMA at memory that is not\n"
+	"mapped, or if the pcap file is cut short; 2 for wrong usage.\n";
 
 static sig_atomic_t cx_stopping;
 
@@ -246,6 +246,11 @@ static bool cx_pcap_open(struct cx_server *server)
 	return false;
 }
 
+static bool cx_has_failed(const struct cx_fabric *fabric)
+{
+	return fabric->counter[CX_N_LEAKED] || fabric->counter[CX_N_STRAY_DMA] || fabric->pcap_failed;
+}
+
 int main(int argc, char **argv)
 {
 	struct cx_server server = { .model = cx_model_create(stderr) };
@@ -274,7 +279,7 @@ int main(int argc, char **argv)
 		status = 2;
 	if (status < 0) {
 		cx_server_run(&server);
-		status = server.model->fabric.counter[CX_N_LEAKED] || server.model->fabric.pcap_failed;
+		status = cx_has_failed(&server.model->fabric);
 	}
 	if (server.model->fabric.pcap)
 		fclose(server.model->fabric.pcap);

@@ -78,6 +78,7 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_FILLERS]			= "fillers",
 	[CX_N_NO_BUFFER]		= "no-buffer",
 	[CX_N_RULE_DROPS]		= "rule-drops",
+	[CX_N_STRAY_DMA]		= "stray-dma",
 };
 
 struct cx_reply {

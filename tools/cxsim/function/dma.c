@@ -1,28 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Guest memory, and the queues that lie in it. */
+/* The queues and doorbell records that lie in guest memory. */
 #include "function.h"
-
-/*
- * Our address for a range of guest memory, or NULL. It is good until the
- * current register write or tick is done.
- */
-u8 *cx_dma(struct cx_function *fn, u64 address, u64 size, bool write)
-{
-	if (!cx_is_bus_master(fn)) {
-		cx_refuse(fn, 0, "DMA to %#llx while bus mastering is off", address);
-		return NULL;
-	}
-	for (u32 i = 0; i < fn->regions; i++) {
-		const struct cx_region *region = &fn->region[i];
-		u64 offset = address - region->address;
-
-		if (offset < region->size && size <= region->size - offset &&
-		    (region->writable || !write))
-			return region->bytes + offset;
-	}
-	cx_refuse(fn, 0, "DMA of %llu bytes at %#llx is outside the guest's memory", size, address);
-	return NULL;
-}
 
 int cx_record_check(struct cx_function *fn, u64 address)
 {

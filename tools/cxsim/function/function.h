@@ -22,7 +22,7 @@ enum {
 	CX_FIRST_UAR		= 16,
 	CX_BAR_SIZE		= 2048 * CX_PAGE_SIZE,
 	CX_CONFIG_SIZE		= 4096,
-	CX_MAX_REGIONS		= 64,
+	CX_MAX_REGIONS		= 65535,
 
 	CX_LOG_MAX_OBJECTS	= 14,
 	CX_LOG_MAX_EQS		= 6,
@@ -65,7 +65,7 @@ struct cx_buffer {
 
 struct cx_region {
 	u64 address, size;
-	u8 *bytes;
+	u8 *bytes;			/* NULL for one that is out of our reach, such as ROM */
 	bool writable;
 };
 
@@ -103,7 +103,7 @@ struct cx_function {
 	struct cx_fabric *fabric;
 
 	u8 config[CX_CONFIG_SIZE];
-	struct cx_region region[CX_MAX_REGIONS];
+	struct cx_region region[CX_MAX_REGIONS];	/* by falling address */
 	u32 regions;
 	void (*interrupt)(struct cx_function *fn, u32 vector);
 	void *transport;
@@ -175,8 +175,13 @@ static inline bool cx_link_is(const struct cx_function *fn, enum cx_links links)
 	return links != (cx_is_ethernet(fn) ? CX_ON_IB : CX_ON_ETHERNET);
 }
 
-/* dma.c */
+/* memory.c */
+int cx_region_add(struct cx_function *fn, const struct cx_region *region);
+bool cx_region_remove(struct cx_function *fn, u64 address, u64 size, struct cx_region *removed);
+u8 *cx_dma_some(struct cx_function *fn, u64 address, u64 *size, bool write);
 u8 *cx_dma(struct cx_function *fn, u64 address, u64 size, bool write);
+
+/* dma.c */
 bool cx_dma_record(struct cx_function *fn, u64 address, u32 *value);
 int cx_record_check(struct cx_function *fn, u64 address);
 int cx_buffer_init(struct cx_object *owner, struct cx_buffer *buffer, const struct cx_command *cmd,

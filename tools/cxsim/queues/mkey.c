@@ -164,7 +164,7 @@ static u8 *cx_mkey_map_direct(const struct cx_mkey *mkey, u64 address, u64 *leng
 	u64 index, within, page = 0;
 
 	if (cx_mkey_is_physical(mkey))
-		return cx_dma(fn, address, *length, write);
+		return cx_dma_some(fn, address, length, write);
 
 	index = (address >> shift) - (MKC64(mkey, start_addr) >> shift);
 	within = address & (BIT_ULL(shift) - 1);
@@ -177,7 +177,7 @@ static u8 *cx_mkey_map_direct(const struct cx_mkey *mkey, u64 address, u64 *leng
 		return NULL;
 	}
 	*length = cx_min(*length, BIT_ULL(shift) - within);
-	return cx_dma(fn, page + within, *length, write);
+	return cx_dma_some(fn, page + within, length, write);
 }
 
 /*

@@ -188,7 +188,7 @@ static void rig_port_start(struct rig *rig, u32 index)
 	u8 *in;
 
 	*port = (struct rig_port){ .rig = rig, .fn = fn };
-	fn->region[fn->regions++] = (struct cx_region){ RIG_BASE, RIG_MEMORY, rig->memory, true };
+	cx_region_add(fn, &(struct cx_region){ RIG_BASE, RIG_MEMORY, rig->memory, true });
 	fn->transport = port;
 	fn->interrupt = rig_interrupt;
 	cx_config_access(fn, PCI_COMMAND, &command, 1, true);

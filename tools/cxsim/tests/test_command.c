@@ -73,7 +73,7 @@ TEST(queue_outside_guest_memory_is_refused)
 	rig_qp(near, CX_ST_RC, 0);
 	IFC_SET64(create_qp_in, rig->in, pas, RIG_BASE + RIG_MEMORY);
 	assert_int_equal(rig_exec(near), CX_BAD_PARAM);
-	expect_log("outside the guest's memory");
+	expect_log("stray DMA: 1 bytes at 0x180000 are not mapped");
 	assert_int_equal(rig_exec_sized(near, IFC_SIZE(create_qp_in) + 8, 16), CX_BAD_INPUT_LEN);
 }
 

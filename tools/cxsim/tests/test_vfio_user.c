@@ -11,7 +11,7 @@
 
 static struct cx_link server;
 static int client;
-static u32 reply[1100];
+static u32 reply[1 << 15];
 
 static void connect_client(void)
 {
@@ -61,7 +61,7 @@ TEST(client_reads_the_pci_ids)
 	connect_client();
 	assert_int_equal(request(9, access, sizeof(access), -1), 0);
 	assert_int_equal(reply[8], 0x101815b3);
-	access[3] = 1 << 20;
+	access[3] = (1 << 20) + 1;
 	assert_int_equal(request(9, access, sizeof(access), -1), EINVAL);
 	assert_int_equal(request(99, access, 0, -1), ENOTSUP);
 	disconnect_client();
@@ -81,8 +81,43 @@ TEST(maps_stay_inside_their_file_and_apart)
 	assert_int_equal(request(2, map, sizeof(map), fd), EEXIST);
 	assert_non_null(cx_dma(near->fn, 0x10000, CX_PAGE_SIZE, true));
 	assert_null(cx_dma(near->fn, 0x10001, CX_PAGE_SIZE, true));
+	unmap[2] = 2ULL * CX_PAGE_SIZE;
+	assert_int_equal(request(3, unmap, sizeof(unmap), -1), ENOENT);
+	assert_non_null(cx_dma(near->fn, 0x10000, 1, false));
+	unmap[2] = CX_PAGE_SIZE;
 	assert_int_equal(request(3, unmap, sizeof(unmap), -1), 0);
+	assert_int_equal(request(3, unmap, sizeof(unmap), -1), ENOENT);
 	assert_null(cx_dma(near->fn, 0x10000, 1, false));
+	close(fd);
+	disconnect_client();
+}
+
+TEST(the_reply_names_no_capability_that_the_client_did_not)
+{
+	char version[] = "\0\0\1\0{\"capabilities\":{\"pgsizes\":4096}}";
+
+	connect_client();
+	assert_int_equal(request(1, version, sizeof(version), -1), 0);
+	assert_string_equal((char *)&reply[5], "{\"capabilities\":{}}");
+	disconnect_client();
+}
+
+TEST(it_takes_as_many_maps_as_a_client_may_assume)
+{
+	u64 map[4] = { 32 | 1ULL << 32, 0, 0, CX_PAGE_SIZE };
+	int fd = memfd_create("guest", 0);
+
+	connect_client();
+	assert_int_equal(ftruncate(fd, CX_PAGE_SIZE), 0);
+	for (u64 page = 65535; page; page--) {
+		map[2] = page * CX_PAGE_SIZE;
+		assert_int_equal(request(2, map, sizeof(map), fd), 0);
+	}
+	map[2] = 0;
+	assert_int_equal(request(2, map, sizeof(map), fd), ENOSPC);
+	assert_non_null(cx_dma(near->fn, 777ULL * CX_PAGE_SIZE, 8, false));
+	assert_null(cx_dma(near->fn, 777ULL * CX_PAGE_SIZE, 8, true));
+	expect_log("mapped only for reading");
 	close(fd);
 	disconnect_client();
 }

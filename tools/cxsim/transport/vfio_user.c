@@ -2,9 +2,7 @@
 /* The server's side of vfio-user, as QEMU's docs/interop/vfio-user describes it. */
 #include <errno.h>
 #include <linux/vfio.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "transport.h"
@@ -15,7 +13,8 @@ enum {
 
 	CX_FLAG_REPLY = 0x01, CX_FLAG_NO_REPLY = 0x10, CX_FLAG_ERROR = 0x20,
 	CX_MAP_WRITABLE = 2, CX_UNMAP_ALL = 2,
-	CX_MAX_DATA = 4096,
+	/* The default of max_data_xfer_size. */
+	CX_MAX_DATA = 1 << 20,
 };
 
 struct cx_header {
@@ -41,68 +40,37 @@ struct cx_message {
 	u32 fds;
 };
 
+/* A server may name only the capabilities that its client did. Naming none leaves the defaults. */
 static int cx_serve_version(struct cx_message *message)
 {
-	int length;
+	static const char json[] = "{\"capabilities\":{}}";
 
 	if (message->version.major)
 		return -ENOTSUP;
 	message->version.minor = 0;
-	length = snprintf(message->version.json, sizeof(message->version.json),
-			  "{\"capabilities\":{\"max_msg_fds\":%d,\"max_data_xfer_size\":%d}}",
-			  CX_VECTORS, CX_MAX_DATA);
-	message->length = 4 + (size_t)length + 1;
+	memcpy(message->version.json, json, sizeof(json));
+	message->length = 4 + sizeof(json);
 	return 0;
 }
 
-/* Memory that comes without a descriptor, such as ROM, stays out of reach. */
-static int cx_serve_map(struct cx_function *fn, struct cx_message *message)
+static int cx_serve_map(struct cx_link *link, struct cx_message *message)
 {
-	u64 address = message->map.address, size = message->map.size;
-	bool writable = message->map.flags & CX_MAP_WRITABLE;
-	struct stat file;
-	void *bytes;
+	struct cx_region region = {
+		message->map.address, message->map.size, NULL, message->map.flags & CX_MAP_WRITABLE
+	};
 
 	message->length = 0;
-	if (!message->fds)
-		return 0;
-	if (fn->regions == CX_MAX_REGIONS)
-		return -ENOSPC;
-	/* Past the end of a file, a touch would be a SIGBUS. */
-	if (!size || address + size - 1 < address || address % CX_PAGE_SIZE ||
-	    fstat(message->fd[0], &file) || message->map.offset > (u64)file.st_size ||
-	    size > (u64)file.st_size - message->map.offset)
-		return -EINVAL;
-	for (u32 i = 0; i < fn->regions; i++)
-		if (address - fn->region[i].address < fn->region[i].size ||
-		    fn->region[i].address - address < size)
-			return -EEXIST;
-
-	bytes = mmap(NULL, size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED,
-		     message->fd[0], (off_t)message->map.offset);
-	if (bytes == MAP_FAILED)
-		return -errno;
-	fn->region[fn->regions++] = (struct cx_region){ address, size, bytes, writable };
-	return 0;
+	return cx_link_map(link, region, message->fds ? message->fd[0] : -1, message->map.offset);
 }
 
-static void cx_regions_drop(struct cx_function *fn, u64 address, u64 size)
+static int cx_serve_unmap(struct cx_link *link, struct cx_message *message)
 {
-	for (u32 i = fn->regions; i--;) {
-		if (fn->region[i].address - address < size) {
-			munmap(fn->region[i].bytes, fn->region[i].size);
-			fn->region[i] = fn->region[--fn->regions];
-		}
-	}
-}
-
-static int cx_serve_unmap(struct cx_function *fn, struct cx_message *message)
-{
-	if (message->unmap.flags & CX_UNMAP_ALL)
-		cx_regions_drop(fn, 0, UINT64_MAX);
-	else
-		cx_regions_drop(fn, message->unmap.address, message->unmap.size);
 	message->length = sizeof(message->unmap);
+	if (!message->unmap.flags)
+		return cx_link_unmap(link, message->unmap.address, message->unmap.size);
+	if (message->unmap.flags != CX_UNMAP_ALL || message->unmap.address || message->unmap.size)
+		return -EINVAL;
+	cx_link_unmap_all(link);
 	return 0;
 }
 
@@ -194,9 +162,9 @@ static int cx_serve(struct cx_link *link, struct cx_message *message)
 	case CX_VERSION:
 		return cx_serve_version(message);
 	case CX_DMA_MAP:
-		return cx_serve_map(link->fn, message);
+		return cx_serve_map(link, message);
 	case CX_DMA_UNMAP:
-		return cx_serve_unmap(link->fn, message);
+		return cx_serve_unmap(link, message);
 	case CX_GET_INFO:
 		return cx_serve_info(message);
 	case CX_GET_REGION_INFO:
@@ -268,7 +236,7 @@ static bool cx_message_reply(struct cx_link *link, struct cx_message *message, i
 /* Serve one message. Returns false once the connection is over. */
 bool cx_link_serve(struct cx_link *link)
 {
-	struct cx_message message;
+	static struct cx_message message;
 	bool alive = cx_message_receive(link, &message) &&
 		     cx_message_reply(link, &message, -cx_serve(link, &message));
 
@@ -300,7 +268,7 @@ void cx_link_open(struct cx_link *link, struct cx_function *fn, int socket)
 void cx_link_close(struct cx_link *link)
 {
 	cx_function_reset(link->fn);
-	cx_regions_drop(link->fn, 0, UINT64_MAX);
+	cx_link_unmap_all(link);
 	for (u32 i = 0; i < CX_VECTORS; i++)
 		cx_vector_set(link, i, -1);
 	link->fn->interrupt = NULL;
