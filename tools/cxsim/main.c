@@ -13,7 +13,7 @@
 #include "transport/transport.h"
 
 /* One socket for each port, and the last for control. */
-enum { CX_CONTROL = CX_MAX_PORTS, CX_SOCKETS, CX_TICK_MS = 1 };
+enum { CX_CONTROL = CX_MAX_PORTS, CX_SOCKETS, CX_TICK_US = 1000, CX_IDLE_US = 500000 };
 
 struct cx_server {
 	struct cx_model *model;
@@ -146,6 +146,9 @@ static void cx_server_run(struct cx_server *server)
 
 	while (!cx_server_is_done(server)) {
 		struct pollfd fds[CX_SOCKETS];
+		/* Even when idle, wake now and then to see a signal that beat the poll. */
+		u64 wait = cx_min(cx_model_announce(server->model) - fabric->now, busy ? CX_TICK_US : CX_IDLE_US);
+		struct timespec timeout = { 0, (long)wait * 1000 };
 		int ready;
 
 		for (int i = 0; i < CX_SOCKETS; i++)
@@ -153,15 +156,14 @@ static void cx_server_run(struct cx_server *server)
 				.fd = server->client[i] >= 0 ? server->client[i] : server->listener[i],
 				.events = POLLIN,
 			};
-		/* Even when idle, wake now and then to see a signal that beat the poll. */
-		ready = poll(fds, CX_SOCKETS, busy ? CX_TICK_MS : 500);
+		ready = ppoll(fds, CX_SOCKETS, &timeout, NULL);
 		fabric->now = cx_clock();
 		for (int i = 0; ready > 0 && i < CX_SOCKETS; i++)
 			if (fds[i].revents)
 				cx_socket_serve(server, i);
 
 		busy = true;
-		if (fabric->now - last_tick >= CX_TICK_MS * 1000ULL) {
+		if (fabric->now - last_tick >= CX_TICK_US) {
 			last_tick = fabric->now;
 			busy = cx_model_tick(server->model);
 		}

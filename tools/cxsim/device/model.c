@@ -107,3 +107,14 @@ bool cx_model_tick(struct cx_model *model)
 	}
 	return busy;
 }
+
+/* Send the events whose wait is over. Returns when the next is due, or UINT64_MAX. */
+u64 cx_model_announce(struct cx_model *model)
+{
+	u64 soonest = UINT64_MAX;
+
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		if (cx_is_bus_master(&model->adapter[i].function))
+			soonest = cx_min(soonest, cx_cqs_fire_due(&model->adapter[i].function));
+	return soonest;
+}

@@ -125,6 +125,7 @@ struct cx_function {
 	u32 gone_cq[CX_GONE_CQS], gone_cqs;	/* the last that were destroyed */
 	size_t memory;
 	struct cx_qp *gsi, *waiting;
+	struct cx_cq *due;
 };
 
 /* A card: the firmware, and what it serves. Each has one port, and one function on it. */

@@ -36,6 +36,18 @@ static int cx_cq_take_buffer(struct cx_cq *cq, const struct cx_command *cmd, con
 	return cx_queue_init(&cq->object, &cq->buffer, cmd, &place);
 }
 
+static void cx_cq_cancel(struct cx_object *object)
+{
+	struct cx_cq *cq = (struct cx_cq *)object, **link = &object->fn->due;
+
+	if (!cq->due)
+		return;
+	while (*link != cq)
+		link = &(*link)->next_due;
+	*link = cq->next_due;
+	cq->due = 0;
+}
+
 static int cx_cq_init(void *object, struct cx_command *cmd)
 {
 	struct cx_cq *cq = object;
@@ -44,6 +56,7 @@ static int cx_cq_init(void *object, struct cx_command *cmd)
 	/* Guess: a card may compress but need not. DPDK allows it without asking. */
 	if (CQC(cq, cqe_comp_en) && !cx_is_ethernet(cmd->fn))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "CQs are not compressed");
+	cq->object.release = cx_cq_cancel;
 	cq->eq = cx_object_use(&cq->object, CX_EQ, CQC(cq, c_eqn_or_apu_element));
 	if (!cq->eq || !cx_object_get(cmd->fn, CX_UAR, CQC(cq, uar_page)))
 		return CX_BAD_RES;
@@ -99,7 +112,6 @@ static void cx_cq_publish(struct cx_cq *cq, u8 *to, u8 *entry, enum cx_cqe_kind 
 	cx_entry_publish(to, entry);
 }
 
-/* The settings are limits on how long an event may wait, and the model's never do. */
 static int cx_cq_moderate(struct cx_cq *cq, const u8 *context, u32 fields)
 {
 	if (!cx_is_ethernet(cq->object.fn))
@@ -152,9 +164,43 @@ static void cx_cq_fire(struct cx_cq *cq)
 {
 	u8 entry[CX_ENTRY_SIZE] = { [CX_EQE_TYPE] = CX_EVENT_COMPLETION };
 
+	cx_cq_cancel(&cq->object);
 	cq->arming = CX_UNARMED;
+	cq->unannounced = 0;
+	cq->fired_at = cq->object.fn->fabric->now;
 	cx_put32(entry + CX_EQE_NUMBER, cq->object.id);
 	cx_eq_post(cq->eq, entry);
+}
+
+/* An event waits for enough entries, or for its period: from the last event, or from the first entry. */
+static void cx_cq_announce(struct cx_cq *cq)
+{
+	struct cx_function *fn = cq->object.fn;
+	u64 now = fn->fabric->now;
+	u64 due = (CQC(cq, cq_period_mode) ? now : cq->fired_at) + CQC(cq, cq_period);
+
+	if (due <= now || (CQC(cq, cq_max_count) && cq->unannounced >= CQC(cq, cq_max_count))) {
+		cx_cq_fire(cq);
+	} else if (!cq->due) {
+		cq->due = due;
+		cq->next_due = fn->due;
+		fn->due = cq;
+	}
+}
+
+/* Returns when the next event is due, or UINT64_MAX. */
+u64 cx_cqs_fire_due(struct cx_function *fn)
+{
+	u64 soonest = UINT64_MAX;
+
+	for (struct cx_cq *cq = fn->due, *next; cq; cq = next) {
+		next = cq->next_due;
+		if (cq->due <= fn->fabric->now)
+			cx_cq_fire(cq);
+		else
+			soonest = cx_min(soonest, cq->due);
+	}
+	return soonest;
 }
 
 static int cx_cmd_destroy_cq(struct cx_command *cmd)
@@ -248,10 +294,13 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 
 	cx_completion_encode(completion, cx_is_ethernet(fn) ? fn->fabric->now * CX_CLOCK_MHZ : 0, entry);
 	cx_cq_publish(cq, to, entry, completion->kind, completion->solicited);
+	cq->unannounced++;
 	if (urgent)
 		cq->after_solicited = cq->produced;
-	if (cq->arming == CX_ARMED || (cq->arming == CX_ARMED_SOLICITED && urgent))
+	if (urgent && cq->arming != CX_UNARMED)
 		cx_cq_fire(cq);
+	else if (cq->arming == CX_ARMED)
+		cx_cq_announce(cq);
 }
 
 #define F(field)	CX_FIELD(cqc, field)

@@ -43,6 +43,11 @@ struct cx_cq {
 	u32 after_solicited;	/* produced, just after the last solicited entry */
 	enum cx_arming arming;
 	bool overrun;
+
+	/* Moderation: the entries since the last event, and when the next is due, if one is. */
+	u32 unannounced;
+	u64 fired_at, due;
+	struct cx_cq *next_due;
 };
 
 struct cx_mkey {
@@ -158,6 +163,7 @@ void cx_event_post(struct cx_object *about, enum cx_event event);
 
 /* cq.c */
 void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn);
+u64 cx_cqs_fire_due(struct cx_function *fn);
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 
 /* mkey.c, umr.c, sgl.c */

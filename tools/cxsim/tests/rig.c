@@ -40,6 +40,7 @@ void rig_advance(struct rig *rig, u64 microseconds)
 {
 	rig->fabric->now += microseconds;
 	cx_model_tick(rig->model);
+	cx_model_announce(rig->model);
 }
 
 /* Start a command in rig->in. */

@@ -339,6 +339,34 @@ ETHERNET_TEST(frames_on_the_cable_go_to_the_pcap_file)
 	fclose(rig->fabric->pcap);
 }
 
+ETHERNET_TEST(a_moderated_event_waits_for_its_count_or_its_period)
+{
+	u32 length = rig_frame(frame, 4, IPPROTO_UDP, 9, 33);
+	u8 *in;
+
+	join(0);
+	in = rig_begin(near, MLX5_CMD_OP_MODIFY_CQ, near->cq.id);
+	cx_put32(IFC_AT(modify_cq_in, in, modify_field_select_resize_field_select), 0x13);
+	IFC_SET(modify_cq_in, in, cq_context.cq_period, 100);
+	IFC_SET(modify_cq_in, in, cq_context.cq_max_count, 3);
+	IFC_SET(modify_cq_in, in, cq_context.cq_period_mode, 1);
+	rig_make(near);
+
+	rig_arm(near, near->cq.id, 0);
+	for (int sent = 1; sent <= 3; sent++) {
+		rig_send(&sq, 0, frame, length);
+		assert_int_equal(rig_event(near), sent < 3 ? -1 : CX_EVENT_COMPLETION);
+	}
+	rig_arm(near, near->cq.id, 3);
+	rig_send(&sq, 0, frame, length);
+	rig_advance(rig, 99);
+	assert_int_equal(rig_event(near), -1);
+	rig_advance(rig, 1);
+	assert_int_equal(rig_event(near), CX_EVENT_COMPLETION);
+	rig_advance(rig, 1000);
+	assert_int_equal(rig_event(near), -1);
+}
+
 static u64 refusals_after_arming(u32 cqn)
 {
 	rig_arm(near, cqn, 0);
