@@ -31,6 +31,8 @@ static const char cx_usage[] =
 	"Serve one or two connected ConnectX ports over vfio-user.\n"
 	"\n"
 	"  --link ib|eth     InfiniBand (the default) or Ethernet\n"
+	"  --ipoib plain|enhanced\n"
+	"                    which IPoIB an InfiniBand port offers (default: plain)\n"
 	"  --pcap FILE       write the Ethernet frames that cross the cable there\n"
 	"  --control SOCKET  take fault switches there, one to a line\n"
 	"  --fault SWITCH    start with this switch, such as 'fail-command command=CREATE_QP'\n"
@@ -172,6 +174,7 @@ static void cx_server_run(struct cx_server *server)
 
 static const struct option cx_options[] = {
 	{ "link", required_argument, NULL, 'l' },
+	{ "ipoib", required_argument, NULL, 'i' },
 	{ "pcap", required_argument, NULL, 'p' },
 	{ "control", required_argument, NULL, 'c' },
 	{ "fault", required_argument, NULL, 'f' },
@@ -196,15 +199,30 @@ static bool cx_faults_parse(struct cx_server *server, int argc, char **argv)
 	return true;
 }
 
+/* Set *second to whether @word is the second of two choices. */
+static bool cx_choice_parse(const char *option, const char *word, const char *one, const char *other,
+			    bool *second)
+{
+	*second = !strcmp(word, other);
+	if (*second || !strcmp(word, one))
+		return true;
+	fprintf(stderr, "cxsim: --%s takes %s or %s, not '%s'.\n", option, one, other, word);
+	return false;
+}
+
 /* Returns -1 to go on, or else the exit status. */
 static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 {
-	const char *link = "ib";
+	bool ethernet = false, understood = true;
+	struct cx_options options = {};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", cx_options, NULL)) != -1) {
+	while (understood && (option = getopt_long(argc, argv, "h", cx_options, NULL)) != -1) {
 		if (option == 'l') {
-			link = optarg;
+			understood = cx_choice_parse("link", optarg, "ib", "eth", &ethernet);
+		} else if (option == 'i') {
+			understood = cx_choice_parse("ipoib", optarg, "plain", "enhanced",
+						     &options.enhanced_ipoib);
 		} else if (option == 'p') {
 			server->pcap = optarg;
 		} else if (option == 'c') {
@@ -216,15 +234,17 @@ static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 			return option == 'h' ? 0 : 2;
 		}
 	}
-	if (!strcmp(link, "eth")) {
-		cx_model_use_ethernet(server->model);
-	} else if (strcmp(link, "ib") != 0) {
-		fprintf(stderr, "cxsim: --link takes ib or eth, not '%s'.\n", link);
+	if (!understood)
 		return 2;
-	} else if (server->pcap) {
+	if (server->pcap && !ethernet) {
 		fputs("cxsim: only Ethernet ports have frames for --pcap. Give --link eth.\n", stderr);
 		return 2;
 	}
+	if (options.enhanced_ipoib && ethernet) {
+		fputs("cxsim: only InfiniBand ports have IPoIB. Leave out --link eth or --ipoib.\n", stderr);
+		return 2;
+	}
+	cx_model_configure(server->model, ethernet, options);
 	if (!cx_faults_parse(server, argc, argv))
 		return 2;
 	if (optind == argc || argc - optind > CX_MAX_PORTS) {

@@ -215,6 +215,7 @@ enum { CX_ST_RC, CX_ST_UC, CX_ST_UD, CX_ST_XRC, CX_ST_QP0 = 7, CX_ST_QP1, CX_ST_
 /* Not the card's: the type that the model gives to an SQ or RQ. */
 enum { CX_ST_ETHERNET = CX_ST_UMR + 1 };
 enum cx_table_type { CX_TABLE_RX, CX_TABLE_TX, CX_TABLE_TYPES };
+enum { CX_ULP_NONE, CX_ULP_PLAIN, CX_ULP_ENHANCED };
 enum { CX_RQ_OWN, CX_RQ_SHARED, CX_RQ_NONE = 3 };
 
 /* Which optional fields a QP transition sets. */
@@ -233,6 +234,7 @@ enum {
 	CX_GRH_SGID		= 8,
 	CX_GRH_DGID		= 24,
 	CX_GRH_SIZE		= 40,
+	CX_IPOIB_HEADER		= 4,
 	CX_MAD_SIZE		= 256,
 	CX_FIRST_MLID		= 0xc000,
 };

@@ -3,8 +3,8 @@
 #include "commands.h"
 
 enum {
-	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_FLOW_TABLE = 7,
-	CX_CAP_DEVICE_MEMORY = 0xf
+	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_ENHANCED_IPOIB,
+	CX_CAP_FLOW_TABLE, CX_CAP_DEVICE_MEMORY = 0xf
 };
 enum { CX_NO_INLINE_NEEDED = 2, CX_ROCE_V1_AND_V2 = 5, CX_ROCE_IPV4_AND_IPV6 = 6 };
 enum { CX_ATOMIC_CMP_SWAP = 1, CX_ATOMIC_FETCH_ADD = 2 };
@@ -39,7 +39,7 @@ static void cx_caps_limits(u8 *caps)
 	CAP(local_ca_ack_delay, 16);
 }
 
-static void cx_caps_ethernet_limits(u8 *caps)
+static void cx_caps_channels(u8 *caps)
 {
 	CAP(log_max_transport_domain, CX_LOG_MAX_OBJECTS);
 	CAP(log_max_sq, CX_LOG_MAX_OBJECTS);
@@ -47,32 +47,31 @@ static void cx_caps_ethernet_limits(u8 *caps)
 	CAP(log_max_tis, CX_LOG_MAX_OBJECTS);
 	CAP(log_max_tir, CX_LOG_MAX_OBJECTS);
 	CAP(log_max_rqt, CX_LOG_MAX_OBJECTS);
-	CAP(log_max_uctx, CX_LOG_MAX_OBJECTS);
-	CAP(log_max_umem, CX_LOG_MAX_OBJECTS);
 	CAP(log_max_rqt_size, CX_LOG_MAX_RQT_SIZE);
 	CAP(log_max_wq_sz, CX_LOG_MAX_WQ_SIZE);
-	CAP(log_max_current_uc_list, CX_LOG_MAX_MACS);
-	CAP(log_max_current_mc_list, CX_LOG_MAX_MACS);
-	CAP(log_max_vlan_list, CX_LOG_MAX_VLANS);
 	CAP(max_qp_cnt, CX_QUEUE_COUNTERS - 1);
 	CAP(max_flow_counter_15_0, BIT(CX_LOG_MAX_OBJECTS) - 1);
 	CAP(log_max_flow_counter_bulk, CX_LOG_MAX_COUNTER_QUERY);
 	CAP(max_tc, 1);
+	CAP(cq_moderation, 1);
+	/* cq_period_mode_modify, which 6.1's mlx5_ifc.h lacks. */
+	cx_bits_set(caps, IFC_BIT(cmd_hca_cap, cq_moderation) + 1, 1, 1);
+	CAP(cq_period_start_from_cqe, 1);
 }
 
 static void cx_caps_ethernet_port(u8 *caps)
 {
-	cx_caps_ethernet_limits(caps);
+	CAP(log_max_uctx, CX_LOG_MAX_OBJECTS);
+	CAP(log_max_umem, CX_LOG_MAX_OBJECTS);
+	CAP(log_max_current_uc_list, CX_LOG_MAX_MACS);
+	CAP(log_max_current_mc_list, CX_LOG_MAX_MACS);
+	CAP(log_max_vlan_list, CX_LOG_MAX_VLANS);
 	CAP(port_type, 1);
 	CAP(eth_virt, 1);
 	CAP(eth_net_offloads, 1);
 	CAP(roce, 1);
 	/* Verbs has raw packet QPs only if completions carry a user's index. */
 	CAP(cqe_version, 1);
-	CAP(cq_moderation, 1);
-	/* cq_period_mode_modify, which 6.1's mlx5_ifc.h lacks. */
-	cx_bits_set(caps, IFC_BIT(cmd_hca_cap, cq_moderation) + 1, 1, 1);
-	CAP(cq_period_start_from_cqe, 1);
 	CAP(striding_rq, 1);
 	CAP(ext_stride_num_range, 1);
 	CAP(umr_ptr_rlky, 1);
@@ -104,13 +103,15 @@ void cx_caps_general(const struct cx_function *fn, u8 *caps)
 	CAP(nic_flow_table, 1);
 	CAP(force_teardown, fn->adapter->faults.forced_teardown);
 	CAP(umr_indirect_mkey_disabled, 1);
+	if (cx_has_channels(fn))
+		cx_caps_channels(caps);
 	if (cx_is_ethernet(fn)) {
 		cx_caps_ethernet_port(caps);
 		return;
 	}
 	CAP(ib_virt, 1);
-	/* Enhanced offloads would move IPoIB to the Ethernet driver's data path. */
 	CAP(ipoib_basic_offloads, 1);
+	CAP(ipoib_enhanced_offloads, fn->adapter->options.enhanced_ipoib);
 }
 
 static void cx_caps_atomic(u8 *caps)
@@ -124,16 +125,21 @@ static void cx_caps_atomic(u8 *caps)
 
 #define OFFLOAD(field, value)	IFC_SET(per_protocol_networking_offload_caps, caps, field, value)
 
-static void cx_caps_offloads(u8 *caps)
+static void cx_caps_ipoib(u8 *caps)
 {
 	OFFLOAD(csum_cap, 1);
+	OFFLOAD(max_lso_cap, CX_LOG_MAX_LSO);
+	OFFLOAD(rss_ind_tbl_cap, CX_LOG_MAX_RQT_SIZE);
+}
+
+static void cx_caps_offloads(u8 *caps)
+{
+	cx_caps_ipoib(caps);
 	OFFLOAD(cqe_checksum_full, 1);
 	OFFLOAD(vlan_cap, 1);
 	OFFLOAD(wqe_vlan_insert, 1);
 	OFFLOAD(wqe_inline_mode, CX_NO_INLINE_NEEDED);
-	OFFLOAD(max_lso_cap, CX_LOG_MAX_LSO);
 	OFFLOAD(enhanced_multi_pkt_send_wqe, 1);
-	OFFLOAD(rss_ind_tbl_cap, CX_LOG_MAX_RQT_SIZE);
 	OFFLOAD(self_lb_en_modifiable, 1);
 	OFFLOAD(reg_umr_sq, 1);
 }
@@ -150,17 +156,9 @@ static void cx_caps_roce(u8 *caps)
 
 #define FIELD(field)	IFC_SET(flow_table_fields_supported, fields, outer_##field, 1)
 
-static void cx_caps_fields(u8 *fields)
+static void cx_caps_fields(const struct cx_function *fn, u8 *fields)
 {
-	FIELD(dmac);
-	FIELD(smac);
 	FIELD(ether_type);
-	FIELD(first_prio);
-	FIELD(first_cfi);
-	FIELD(first_vid);
-	FIELD(second_prio);
-	FIELD(second_cfi);
-	FIELD(second_vid);
 	FIELD(ip_version);
 	FIELD(ipv4_ttl);
 	FIELD(sip);
@@ -174,6 +172,16 @@ static void cx_caps_fields(u8 *fields)
 	FIELD(tcp_sport);
 	FIELD(tcp_dport);
 	FIELD(tcp_flags);
+	if (!cx_is_ethernet(fn))
+		return;
+	FIELD(dmac);
+	FIELD(smac);
+	FIELD(first_prio);
+	FIELD(first_cfi);
+	FIELD(first_vid);
+	FIELD(second_prio);
+	FIELD(second_cfi);
+	FIELD(second_vid);
 }
 
 #define TABLE(field, value)	IFC_SET(flow_table_prop_layout, table, field, value)
@@ -187,15 +195,15 @@ static void cx_caps_table(const struct cx_function *fn, u8 *table)
 	TABLE(flow_table_modify, 1);
 	TABLE(log_max_ft_size, CX_LOG_MAX_FT_SIZE);
 	TABLE(max_ft_level, cx_flow_max_level(fn));
-	if (!cx_is_ethernet(fn))
+	if (!cx_has_channels(fn))
 		return;
 	TABLE(flow_counter, 1);
 	TABLE(log_max_flow_counter, CX_LOG_MAX_RULE_COUNTERS);
 	TABLE(log_max_destination, CX_LOG_MAX_DESTINATIONS);
 	TABLE(log_max_ft_num, CX_LOG_MAX_OBJECTS);
 	TABLE(log_max_flow, CX_LOG_MAX_OBJECTS);
-	cx_caps_fields(IFC_AT(flow_table_prop_layout, table, ft_field_support));
-	cx_caps_fields(IFC_AT(flow_table_prop_layout, table, ft_field_bitmask_support));
+	cx_caps_fields(fn, IFC_AT(flow_table_prop_layout, table, ft_field_support));
+	cx_caps_fields(fn, IFC_AT(flow_table_prop_layout, table, ft_field_bitmask_support));
 }
 
 static void cx_caps_flow_table(const struct cx_function *fn, u8 *caps)
@@ -203,7 +211,7 @@ static void cx_caps_flow_table(const struct cx_function *fn, u8 *caps)
 	u8 *table = IFC_AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive);
 
 	cx_caps_table(fn, IFC_AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit));
-	if (!cx_is_ethernet(fn)) {
+	if (!cx_has_channels(fn)) {
 		/* The driver sizes the transmit tree by this too. */
 		TABLE(max_ft_level, 64);
 		return;
@@ -231,6 +239,10 @@ static int cx_cmd_query_hca_cap(struct cx_command *cmd)
 		cx_caps_flow_table(cmd->fn, caps);
 		return CX_OK;
 	case CX_CAP_IPOIB:
+		return CX_OK;
+	case CX_CAP_ENHANCED_IPOIB:
+		if (cmd->fn->adapter->options.enhanced_ipoib)
+			cx_caps_ipoib(caps);
 		return CX_OK;
 	case CX_CAP_ETHERNET:
 		cx_caps_offloads(caps);

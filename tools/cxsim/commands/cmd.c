@@ -22,9 +22,9 @@ static const struct {
 	{ cx_flow_commands, CX_ON_BOTH },
 	{ cx_vport_commands, CX_ON_ETHERNET },
 	{ cx_roce_commands, CX_ON_ETHERNET },
-	{ cx_counter_commands, CX_ON_ETHERNET },
-	{ cx_tir_commands, CX_ON_ETHERNET },
-	{ cx_eth_queue_commands, CX_ON_ETHERNET },
+	{ cx_counter_commands, CX_WITH_CHANNELS },
+	{ cx_tir_commands, CX_WITH_CHANNELS },
+	{ cx_eth_queue_commands, CX_WITH_CHANNELS },
 	{ cx_devx_commands, CX_ON_ETHERNET },
 };
 

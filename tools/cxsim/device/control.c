@@ -32,8 +32,8 @@ static const struct {
 #define CX_COMMAND_KEYS	(CX_COUNTED_KEYS | BIT(CX_KEY_COMMAND))
 
 enum cx_verb {
-	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP, CX_FAIL_SEND,
-	CX_FAIL_RECEIVE, CX_LINK_DOWN, CX_CLEAR, CX_TRACE, CX_NO_TRACE, CX_STATS, CX_CENSUS
+	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_STALL_QUEUE, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP,
+	CX_FAIL_SEND, CX_FAIL_RECEIVE, CX_LINK_DOWN, CX_CLEAR, CX_TRACE, CX_NO_TRACE, CX_STATS, CX_CENSUS
 };
 
 static const struct {
@@ -43,6 +43,7 @@ static const struct {
 	[CX_FAIL]	= { "fail-command", CX_COMMAND_KEYS | BIT(CX_KEY_STATUS) },
 	[CX_DELAY]	= { "delay-command", CX_COMMAND_KEYS | BIT(CX_KEY_MS) },
 	[CX_WITHHOLD]	= { "withhold-completions", BIT(CX_KEY_PORT) | BIT(CX_KEY_QP1) },
+	[CX_STALL_QUEUE] = { "stall-queue", BIT(CX_KEY_PORT) },
 	[CX_VANISH]	= { "vanish", BIT(CX_KEY_PORT) },
 	[CX_FORCED_TEARDOWN] = { "forced-teardown", BIT(CX_KEY_PORT) | BIT(CX_KEY_EVENT) },
 	[CX_NEXT_QP]	= { "next-qp", BIT(CX_KEY_PORT) | BIT(CX_KEY_NUMBER) },
@@ -79,6 +80,8 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_NO_BUFFER]		= "no-buffer",
 	[CX_N_RULE_DROPS]		= "rule-drops",
 	[CX_N_STRAY_DMA]		= "stray-dma",
+	[CX_N_UNDERLAY_SENDS]		= "underlay-sends",
+	[CX_N_STALLS_RESET]		= "stalls-reset",
 };
 
 struct cx_reply {
@@ -152,6 +155,9 @@ static void cx_switch_apply(struct cx_function *fn, size_t verb, const u32 *valu
 	case CX_WITHHOLD:
 		fn->adapter->faults.withhold = true;
 		fn->adapter->faults.spare_qp1 = !value[CX_KEY_QP1];
+		break;
+	case CX_STALL_QUEUE:
+		fn->adapter->faults.stall_next = true;
 		break;
 	case CX_VANISH:
 		fn->adapter->faults.vanished = true;

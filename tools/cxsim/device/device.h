@@ -15,7 +15,7 @@ struct cx_model *cx_model_create(FILE *log);
 void cx_model_destroy(struct cx_model *model);
 bool cx_model_tick(struct cx_model *model);
 u64 cx_model_announce(struct cx_model *model);
-void cx_model_use_ethernet(struct cx_model *model);
+void cx_model_configure(struct cx_model *model, bool ethernet, struct cx_options options);
 void cx_function_reset(struct cx_function *fn);
 
 /* config.c, bar.c */

@@ -44,12 +44,6 @@ void cx_function_reset(struct cx_function *fn)
 	snprintf((char *)description, sizeof(fn->adapter->description), "cxsim port %u", fn->port->index);
 }
 
-static void cx_model_reset(struct cx_model *model)
-{
-	for (u32 i = 0; i < CX_MAX_PORTS; i++)
-		cx_function_reset(&model->adapter[i].function);
-}
-
 struct cx_model *cx_model_create(FILE *log)
 {
 	struct cx_model *model = calloc(1, sizeof(*model));
@@ -68,15 +62,18 @@ struct cx_model *cx_model_create(FILE *log)
 			.fabric = fn->fabric, .index = i, .ops = &cx_port_ops, .function = fn
 		};
 	}
-	cx_model_reset(model);
+	cx_model_configure(model, false, (struct cx_options){});
 	return model;
 }
 
 /* Before any guest has seen the ports. */
-void cx_model_use_ethernet(struct cx_model *model)
+void cx_model_configure(struct cx_model *model, bool ethernet, struct cx_options options)
 {
-	model->fabric.ethernet = true;
-	cx_model_reset(model);
+	model->fabric.ethernet = ethernet;
+	for (u32 i = 0; i < CX_MAX_PORTS; i++) {
+		model->adapter[i].options = options;
+		cx_function_reset(&model->adapter[i].function);
+	}
 }
 
 void cx_model_destroy(struct cx_model *model)

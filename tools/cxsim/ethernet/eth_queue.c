@@ -35,7 +35,7 @@ static int cx_wq_init(struct cx_qp *qp, const struct cx_command *cmd, size_t wq_
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "a queue of 2^%u descriptors", WQ(log_wq_sz));
 	qp->type = CX_ST_ETHERNET;
 	qp->object.release = cx_qp_forget;
-	qp->transmit = cx_ethernet_send;
+	qp->transmit = cx_is_ethernet(cmd->fn) ? cx_ethernet_send : cx_underlay_send;
 	qp->record = IFC_GET64(wq, wq, dbr_addr);
 	IFC_SET(qpc, qp->context, pd, WQ(pd));
 	IFC_SET(qpc, qp->context, uar_page, WQ(uar_page));
@@ -109,6 +109,7 @@ static int cx_rq_init(void *object, struct cx_command *cmd)
 	if (!cx_rq_take_shape(rq, wq))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "an RQ of that shape is not offered");
 	qp->rq_entries = 1u << WQ(log_wq_sz);
+	IFC_SET(qpc, qp->context, counter_set_id, RQC(counter_set_id));
 	qp->keeps_receives = !RQC(flush_in_error_en);
 	qp->recv_cq = cx_object_use(&qp->object, CX_CQ, RQC(cqn));
 	if (!qp->recv_cq || cx_rq_check_counter(cmd->fn, rq->context))
@@ -174,8 +175,10 @@ static int cx_cmd_modify_rq(struct cx_command *cmd)
 		return status;
 	if (mask & CX_RQ_STRIP)
 		IFC_COPY(rqc, rq->context, from, vsd);
-	if (mask & CX_RQ_COUNTER)
+	if (mask & CX_RQ_COUNTER) {
 		IFC_COPY(rqc, rq->context, from, counter_set_id);
+		IFC_SET(qpc, rq->qp.context, counter_set_id, RQC(counter_set_id));
+	}
 	if (rq->qp.state == CX_QP_RST) {
 		rq->next_slot = 0;
 		rq->next_stride = 0;

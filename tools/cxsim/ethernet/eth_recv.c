@@ -35,14 +35,20 @@ static u8 cx_frame_kind(const struct cx_frame *frame)
 static void cx_frame_describe(const struct cx_frame *frame, u32 cut, const struct cx_steered *steered,
 			      struct cx_completion *completion)
 {
+	u32 link = frame->packet ? CX_GRH_SIZE + CX_IPOIB_HEADER : ETH_HLEN + cut;
+
 	completion->kind = CX_CQE_SEND;
-	completion->qpn = steered->flow_tag;
+	completion->qpn = frame->packet ? frame->qpn : steered->flow_tag;
+	if (frame->packet) {
+		completion->slid = frame->packet->slid;
+		completion->source = cx_datagram_source(frame->packet);
+	}
 	completion->bytes |= frame->length - cut;
 	completion->hash = steered->hash;
 	completion->hash_type = steered->hash_type;
 	completion->headers = cx_frame_kind(frame) | (cut ? CX_CQE_HAD_TAG : 0);
 	completion->tag = cut ? frame->tag[0].control : 0;
-	completion->sum = (u16)cx_sum(0, frame->bytes + ETH_HLEN + cut, frame->length - ETH_HLEN - cut);
+	completion->sum = (u16)cx_sum(0, frame->bytes + link, frame->length - link);
 	completion->checks = CX_L2_OK | (cx_inet_network_ok(frame->bytes, &frame->inet) ? CX_L3_OK : 0) |
 			     (cx_inet_transport_ok(frame->bytes, &frame->inet) ? CX_L4_OK : 0);
 }
@@ -131,17 +137,6 @@ static enum cx_result cx_rq_scatter(struct cx_qp *qp, const struct cx_frame *fra
 	return CX_DONE;
 }
 
-static void cx_rq_starve(struct cx_rq *rq)
-{
-	struct cx_function *fn = rq->qp.object.fn;
-	struct cx_tally *tally = cx_object_find(fn, CX_QUEUE_COUNTER,
-						IFC_GET(rqc, rq->context, counter_set_id));
-
-	cx_count(fn, CX_N_NO_BUFFER);
-	if (tally)
-		tally->traffic.packets++;
-}
-
 void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered)
 {
 	bool strips = frame->tags && frame->tag[0].type == ETH_P_8021Q && !IFC_GET(rqc, rq->context, vsd);
@@ -157,7 +152,8 @@ void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct 
 	result = rq->strides ? cx_strides_take(rq, frame->length - cut, &receive) :
 			       cx_receive_take(qp, NULL, frame->length - cut, &receive);
 	if (result == CX_AGAIN) {
-		cx_rq_starve(rq);
+		cx_count(qp->object.fn, CX_N_NO_BUFFER);
+		cx_qp_starve(qp);
 		return;
 	}
 	if (!result)

@@ -74,6 +74,19 @@ static enum cx_result cx_sending_one(struct cx_qp *qp, const struct cx_wqe *wqe,
 	return CX_DONE;
 }
 
+bool cx_sq_may_send(const struct cx_qp *qp)
+{
+	struct cx_function *fn = qp->object.fn;
+
+	if (qp->only_umr)
+		return cx_refuse(fn, false, "SQ %u has no TIS to send through", qp->object.id);
+	if (cx_fault_is_due(fn, &fn->adapter->faults.send)) {
+		cx_log(fn, "injected", "failure of a send on SQ %u", qp->object.id);
+		return false;
+	}
+	return true;
+}
+
 enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe)
 {
 	struct cx_function *fn = qp->object.fn;
@@ -81,13 +94,8 @@ enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe)
 	struct cx_sending sending;
 	u64 offset = 0;
 
-	if (qp->only_umr)
-		return cx_refuse(fn, CX_ERR_OPERATION, "SQ %u has no TIS to send through", qp->object.id);
-	if (cx_fault_is_due(fn, &fn->adapter->faults.send)) {
-		cx_log(fn, "injected", "failure of a send on SQ %u", qp->object.id);
+	if (!cx_sq_may_send(qp))
 		return CX_ERR_OPERATION;
-	}
-
 	sending.eth = wqe->eth;
 	if (wqe->opcode == CX_OP_LSO)
 		return cx_sending_segments(qp, wqe, &sending);

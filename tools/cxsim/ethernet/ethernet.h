@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What only an Ethernet port has: its queues, their steering and its frames. */
+/* What mlx5e drives, on Ethernet and for enhanced IPoIB: queues, their steering, and frames. */
 #ifndef CX_ETHERNET_H
 #define CX_ETHERNET_H
 
@@ -22,6 +22,9 @@ struct cx_frame {
 	struct cx_inet inet;
 	/* The queue that sent it, while it is still inside that port. */
 	const struct cx_sq *sender;
+	/* For IPoIB: what it came in, and to which QP. The bytes then start with a GRH. */
+	const struct cx_datagram *packet;
+	u32 qpn;
 };
 
 /* To the card, a send or receive queue is one half of a QP. */
@@ -44,6 +47,7 @@ struct cx_rq {
 struct cx_tis {
 	struct cx_object object;
 	u8 context[IFC_SIZE(tisc)];
+	struct cx_qp *underlay;		/* on InfiniBand */
 };
 
 /* Its entries are the RQs that it uses. */
@@ -90,7 +94,7 @@ struct cx_flow_entry {
 
 static inline u32 cx_flow_max_level(const struct cx_function *fn)
 {
-	return cx_is_ethernet(fn) ? 255 : 64;
+	return cx_has_channels(fn) ? 255 : 64;
 }
 
 /* frame.c */
@@ -98,9 +102,14 @@ void cx_frame_parse(struct cx_frame *frame);
 enum cx_cast cx_frame_cast(const struct cx_frame *frame);
 void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame);
 
+/* ipoib.c */
+struct cx_qp *cx_underlay_get(struct cx_function *fn, u32 qpn);
+enum cx_result cx_underlay_send(struct cx_qp *qp, struct cx_wqe *wqe);
+void cx_underlay_steer(struct cx_qp *underlay, const struct cx_datagram *packet);
+
 /* steer.c */
 extern const struct cx_field cx_match_fields[];
-bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame);
+bool cx_steer(struct cx_function *fn, const struct cx_flow_table *root, const struct cx_frame *frame);
 
 /* tir.c, rss.c */
 void cx_tir_receive(const struct cx_tir *tir, const struct cx_frame *frame, u32 flow_tag);
@@ -110,6 +119,7 @@ void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct 
 void cx_rq_receive(struct cx_rq *rq, const struct cx_frame *frame, const struct cx_steered *steered);
 
 /* eth_queue.c, eth_send.c, tir.c */
+bool cx_sq_may_send(const struct cx_qp *qp);
 enum cx_result cx_ethernet_send(struct cx_qp *qp, struct cx_wqe *wqe);
 
 /* vport.c */

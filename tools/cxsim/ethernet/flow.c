@@ -14,11 +14,11 @@ static u32 cx_flow_type(const struct cx_command *cmd)
 
 static int cx_flow_check_type(const struct cx_command *cmd)
 {
-	bool ethernet = cx_is_ethernet(cmd->fn);
+	bool receives = cx_has_channels(cmd->fn);
 
-	if (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !ethernet))
+	if (cx_flow_type(cmd) != CX_TABLE_TX && (cx_flow_type(cmd) != CX_TABLE_RX || !receives))
 		return cx_refuse(cmd->fn, CX_BAD_PARAM, "only %stransmit flow tables are offered",
-				 ethernet ? "receive and " : "");
+				 receives ? "receive and " : "");
 	return CX_OK;
 }
 
@@ -119,10 +119,12 @@ static int cx_cmd_destroy_flow_table(struct cx_command *cmd)
 	return table ? cx_object_destroy(cmd->fn, CX_FLOW_TABLE, table->object.id) : CX_BAD_RES;
 }
 
-/* An op_mod of 1 disconnects the root, and names no table. */
+/* An op_mod of 1 disconnects the root, and names no table. Each underlay QP has its own root. */
 static int cx_cmd_set_flow_table_root(struct cx_command *cmd)
 {
+	u32 qpn = IFC_GET(set_flow_table_root_in, cmd->in, underlay_qpn);
 	struct cx_flow_table *table = NULL;
+	struct cx_qp *underlay;
 
 	if (cx_flow_check_type(cmd))
 		return CX_BAD_PARAM;
@@ -131,7 +133,18 @@ static int cx_cmd_set_flow_table_root(struct cx_command *cmd)
 		if (!table)
 			return CX_BAD_RES;
 	}
-	cmd->fn->flow_root[cx_flow_type(cmd)] = table;
+	if (!qpn) {
+		cmd->fn->flow_root[cx_flow_type(cmd)] = table;
+		return CX_OK;
+	}
+
+	underlay = cx_underlay_get(cmd->fn, qpn);
+	if (!underlay)
+		return CX_BAD_RES;
+	if (cx_flow_type(cmd) != CX_TABLE_RX)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "an underlay QP has only a receive root");
+	underlay->steer = table ? cx_underlay_steer : NULL;
+	underlay->flow_root = table ? table->object.id : 0;
 	return CX_OK;
 }
 
@@ -226,7 +239,7 @@ static bool cx_flow_action_is_offered(const struct cx_function *fn, u32 action, 
 	u32 fate = action & ~(u32)MLX5_FLOW_CONTEXT_ACTION_COUNT;
 
 	if (destinations > BIT(CX_LOG_MAX_DESTINATIONS) || counters > BIT(CX_LOG_MAX_RULE_COUNTERS) ||
-	    (fate != action) != (counters > 0) || (counters && !cx_is_ethernet(fn)))
+	    (fate != action) != (counters > 0) || (counters && !cx_has_channels(fn)))
 		return false;
 	if (destinations)
 		return fate == MLX5_FLOW_CONTEXT_ACTION_FWD_DEST;
@@ -369,8 +382,9 @@ const struct cx_handler cx_flow_commands[] = {
 	CX_COMMAND(DESTROY_FLOW_TABLE, destroy_flow_table, cx_cmd_destroy_flow_table,
 		   CX_TAKES(CX_ALSO(cx_flow_table_name))),
 	CX_COMMAND(SET_FLOW_TABLE_ROOT, set_flow_table_root, cx_cmd_set_flow_table_root,
-		   .least_in = IFC_OFFSET(set_flow_table_root_in, underlay_qpn),
-		   CX_TAKES(CX_OP_MOD(1), CX_ALSO(cx_flow_table_name))),
+		   .least_in = IFC_OFFSET(set_flow_table_root_in, underlay_qpn) + 3,
+		   CX_TAKES(CX_OP_MOD(1), CX_ALSO(cx_flow_table_name),
+			    CX_FIELD(set_flow_table_root_in, underlay_qpn))),
 	CX_COMMAND(CREATE_FLOW_GROUP, create_flow_group, cx_cmd_create_flow_group, .type = CX_FLOW_GROUP,
 		   CX_TAKES(CX_ALSO(cx_flow_table_name), CX_FIELD(create_flow_group_in, start_flow_index),
 			    CX_FIELD(create_flow_group_in, end_flow_index),

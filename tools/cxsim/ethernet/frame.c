@@ -50,7 +50,7 @@ static bool cx_frame_pass(struct cx_function *fn, const struct cx_frame *frame, 
 static void cx_frame_arrive(struct cx_function *fn, const struct cx_frame *frame)
 {
 	if (cx_is_running(fn) && cx_frame_pass(fn, frame, false))
-		cx_steer(fn, CX_TABLE_RX, frame);
+		cx_steer(fn, fn->flow_root[CX_TABLE_RX], frame);
 }
 
 /*
@@ -66,11 +66,11 @@ void cx_frame_transmit(struct cx_function *fn, struct cx_frame *frame)
 		memset(frame->bytes + frame->length, 0, CX_MIN_FRAME - frame->length);
 		frame->length = CX_MIN_FRAME;
 	}
-	if (!cx_steer(fn, CX_TABLE_TX, frame) || !cx_frame_pass(fn, frame, true))
+	if (!cx_steer(fn, fn->flow_root[CX_TABLE_TX], frame) || !cx_frame_pass(fn, frame, true))
 		return;
 	cx_count(fn, CX_N_FRAMES);
 	if (own || !unicast)
-		cx_steer(fn, CX_TABLE_RX, frame);
+		cx_steer(fn, fn->flow_root[CX_TABLE_RX], frame);
 	if (own)
 		return;
 	if (fn->fabric->link_down) {

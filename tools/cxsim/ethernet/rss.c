@@ -2,7 +2,7 @@
 /* The hash that spreads frames over receive queues. */
 #include "ethernet.h"
 
-enum { CX_HASH_SOURCE = 1, CX_HASH_DESTINATION = 2, CX_HASH_PORT_SHIFT = 2 };
+enum { CX_HASH_SOURCE = 1, CX_HASH_DESTINATION = 2, CX_HASH_PORT_SHIFT = 2, CX_HASH_SPI = 4 };
 enum { CX_HASHED_IPV4 = 1 << 2, CX_HASHED_IPV6 = 2 << 2, CX_HASHED_TCP = 1 << 6, CX_HASHED_UDP = 2 << 6 };
 
 struct cx_hash_input {
@@ -21,6 +21,17 @@ static void cx_hash_add(struct cx_hash_input *input, const u8 *pair, u32 size, u
 		input->bytes[input->length++] = mixed ? source[i] | destination[i] : source[i];
 	for (u32 i = 0; (fields & CX_HASH_DESTINATION) && i < size; i++)
 		input->bytes[input->length++] = mixed ? source[i] ^ destination[i] : destination[i];
+}
+
+/* Such a packet has no ports, so the input has room. */
+static void cx_hash_add_spi(struct cx_hash_input *input, const struct cx_frame *frame)
+{
+	const struct cx_inet *inet = &frame->inet;
+	u32 at = inet->transport + (inet->protocol == IPPROTO_AH ? 4 : 0);
+
+	if ((inet->protocol == IPPROTO_AH || inet->protocol == IPPROTO_ESP) && !inet->fragment &&
+	    at + 4 <= frame->length)
+		cx_hash_add(input, frame->bytes + at, 4, CX_HASH_SOURCE);
 }
 
 /* The key has 40 bytes: four more than the longest input. */
@@ -72,6 +83,8 @@ void cx_rss_hash(const struct cx_tir *tir, const struct cx_frame *frame, struct 
 		cx_hash_add(&input, frame->bytes + inet->transport, 2, fields);
 		steered->hash_type |= udp ? CX_HASHED_UDP : CX_HASHED_TCP;
 	}
+	if (fields & CX_HASH_SPI)
+		cx_hash_add_spi(&input, frame);
 	if (function == MLX5_RX_HASH_FN_TOEPLITZ)
 		steered->hash = cx_toeplitz(IFC_AT(tirc, tir->context, rx_hash_toeplitz_key), &input);
 	else

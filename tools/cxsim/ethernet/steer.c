@@ -8,9 +8,11 @@
 
 static void cx_key_link(u8 *key, const struct cx_frame *frame)
 {
+	OUTER(ethertype, frame->ethertype);
+	if (frame->packet)
+		return;
 	memcpy(OUTER_AT(dmac_47_16), frame->bytes, ETH_ALEN);
 	memcpy(OUTER_AT(smac_47_16), frame->bytes + ETH_ALEN, ETH_ALEN);
-	OUTER(ethertype, frame->ethertype);
 	if (frame->tags > 0) {
 		OUTER(cvlan_tag, frame->tag[0].type == ETH_P_8021Q);
 		OUTER(svlan_tag, frame->tag[0].type == ETH_P_8021AD);
@@ -104,9 +106,9 @@ static const struct cx_flow_table *cx_entry_apply(const struct cx_flow_entry *en
  * Returns whether the frame is left for the default, which is to send it or, on
  * the way in, to drop it. Levels only rise, so the walk ends.
  */
-bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_frame *frame)
+bool cx_steer(struct cx_function *fn, const struct cx_flow_table *root, const struct cx_frame *frame)
 {
-	const struct cx_flow_table *table = fn->flow_root[type];
+	const struct cx_flow_table *table = root;
 	u8 key[IFC_SIZE(fte_match_param)] = {};
 	u32 tag = 0;
 
@@ -126,7 +128,7 @@ bool cx_steer(struct cx_function *fn, enum cx_table_type type, const struct cx_f
 		if (!table)
 			return entry->action & MLX5_FLOW_CONTEXT_ACTION_ALLOW;
 	}
-	if (type == CX_TABLE_RX && !frame->sender) {
+	if (!frame->sender) {
 		fn->vport.unsteered++;
 		cx_count(fn, CX_N_DROPPED);
 	}

@@ -12,9 +12,15 @@ static int cx_domain_use(struct cx_object *user, u32 id)
 
 static int cx_tis_init(void *object, struct cx_command *cmd)
 {
+	u32 underlay = IFC_GET(create_tis_in, cmd->in, ctx.underlay_qpn);
 	struct cx_tis *tis = object;
 
 	memcpy(tis->context, IFC_AT(create_tis_in, cmd->in, ctx), sizeof(tis->context));
+	if (underlay || !cx_is_ethernet(cmd->fn)) {
+		tis->underlay = cx_underlay_get(cmd->fn, underlay);
+		if (!tis->underlay || !cx_object_use(&tis->object, CX_QP, underlay))
+			return CX_BAD_RES;
+	}
 	return cx_domain_use(&tis->object, IFC_GET(tisc, tis->context, transport_domain));
 }
 
@@ -178,8 +184,8 @@ void cx_tir_receive(const struct cx_tir *tir, const struct cx_frame *frame, u32 
 static const struct cx_field cx_tir_fields[] = {
 	F(self_lb_block), F(rx_hash_fn), F(rx_hash_symmetric), F(rx_hash_toeplitz_key),
 	F(rx_hash_field_selector_outer.l3_prot_type), F(rx_hash_field_selector_outer.l4_prot_type),
-	/* The two addresses and the two ports. */
-	CX_BITS(tirc, rx_hash_field_selector_outer.selected_fields, 0xf),
+	/* The two addresses, the two ports, and IPsec's SPI. */
+	CX_BITS(tirc, rx_hash_field_selector_outer.selected_fields, 0x1f),
 	F(disp_type), F(inline_rqn), F(indirect_table), F(transport_domain),
 	{}
 };
@@ -190,7 +196,8 @@ const struct cx_handler cx_tir_commands[] = {
 	CX_NAMING(DEALLOC_TRANSPORT_DOMAIN, dealloc_transport_domain, cx_cmd_destroy, CX_TRANSPORT_DOMAIN),
 	CX_COMMAND(CREATE_TIS, create_tis, cx_cmd_create_tis, .type = CX_TIS,
 		   CX_TAKES(CX_FIELD(create_tis_in, ctx.prio),
-			    CX_FIELD(create_tis_in, ctx.transport_domain))),
+			    CX_FIELD(create_tis_in, ctx.transport_domain),
+			    CX_FIELD(create_tis_in, ctx.underlay_qpn))),
 	CX_COMMAND(MODIFY_TIS, modify_tis, cx_cmd_modify_tis, .type = CX_TIS,
 		   CX_TAKES(CX_OBJECT_ID, CX_FIELD(modify_tis_in, bitmask.prio),
 			    CX_FIELD(modify_tis_in, ctx.prio))),

@@ -76,7 +76,7 @@ struct cx_command_fault {
 
 struct cx_faults {
 	struct cx_command_fault fail, delay, send, receive;
-	bool withhold, spare_qp1, vanished;
+	bool withhold, spare_qp1, stall_next, vanished;
 	bool forced_teardown, teardown_event;
 	bool next_qp_given;
 	u32 next_qp;
@@ -128,9 +128,14 @@ struct cx_function {
 	struct cx_cq *due;
 };
 
+struct cx_options {
+	bool enhanced_ipoib;
+};
+
 /* A card: the firmware, and what it serves. Each has one port, and one function on it. */
 struct cx_adapter {
 	struct cx_function function;
+	struct cx_options options;
 	struct cx_faults faults;
 	u8 description[64];
 	u32 health;
@@ -169,10 +174,18 @@ static inline bool cx_is_ethernet(const struct cx_function *fn)
 	return fn->fabric->ethernet;
 }
 
-enum cx_links { CX_ON_BOTH, CX_ON_IB, CX_ON_ETHERNET };
+/* Whether it offers mlx5e's queues and steering, which enhanced IPoIB uses too. */
+static inline bool cx_has_channels(const struct cx_function *fn)
+{
+	return cx_is_ethernet(fn) || fn->adapter->options.enhanced_ipoib;
+}
+
+enum cx_links { CX_ON_BOTH, CX_ON_IB, CX_ON_ETHERNET, CX_WITH_CHANNELS };
 
 static inline bool cx_link_is(const struct cx_function *fn, enum cx_links links)
 {
+	if (links == CX_WITH_CHANNELS)
+		return cx_has_channels(fn);
 	return links != (cx_is_ethernet(fn) ? CX_ON_IB : CX_ON_ETHERNET);
 }
 

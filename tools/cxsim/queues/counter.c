@@ -8,6 +8,15 @@ void cx_traffic_put(u8 *to, const struct cx_traffic *traffic)
 	IFC_SET64(traffic_counter, to, octets, traffic->octets);
 }
 
+/* Something came for the queue, which had no receive. */
+void cx_qp_starve(const struct cx_qp *qp)
+{
+	struct cx_tally *tally = cx_object_find(qp->object.fn, CX_QUEUE_COUNTER, QPC(qp, counter_set_id));
+
+	if (tally)
+		tally->traffic.packets++;
+}
+
 static int cx_cmd_alloc_counter(struct cx_command *cmd)
 {
 	return cx_cmd_create(cmd, sizeof(struct cx_tally), NULL);
@@ -40,7 +49,7 @@ static int cx_cmd_query_flow_counter(struct cx_command *cmd)
 	return CX_OK;
 }
 
-/* Only frames that found no receive are counted. */
+/* Only packets that found no receive are counted. */
 static int cx_cmd_query_queue_counter(struct cx_command *cmd)
 {
 	struct cx_tally *tally = cx_object_get(cmd->fn, CX_QUEUE_COUNTER,

@@ -114,7 +114,7 @@ static void cx_cq_publish(struct cx_cq *cq, u8 *to, u8 *entry, enum cx_cqe_kind 
 
 static int cx_cq_moderate(struct cx_cq *cq, const u8 *context, u32 fields)
 {
-	if (!cx_is_ethernet(cq->object.fn))
+	if (!cx_has_channels(cq->object.fn))
 		return cx_refuse(cq->object.fn, CX_BAD_PARAM, "CQ moderation is not offered");
 	if (fields & CX_MODIFY_PERIOD)
 		IFC_COPY(cqc, cq->context, context, cq_period);
@@ -208,7 +208,7 @@ static int cx_cmd_destroy_cq(struct cx_command *cmd)
 	struct cx_function *fn = cmd->fn;
 	int status = cx_cmd_destroy(cmd);
 
-	if (!status && cx_is_ethernet(fn))
+	if (!status && cx_has_channels(fn))
 		fn->gone_cq[fn->gone_cqs++ % CX_GONE_CQS] = cx_command_id(cmd);
 	return status;
 }

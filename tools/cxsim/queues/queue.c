@@ -28,6 +28,13 @@ static void cx_qp_unwait(struct cx_qp *qp)
 	qp->waiting = false;
 }
 
+static void cx_qp_unstall(struct cx_qp *qp)
+{
+	if (qp->stalled)
+		cx_count(qp->object.fn, CX_N_STALLS_RESET);
+	qp->stalled = false;
+}
+
 void cx_qp_forget(struct cx_object *object)
 {
 	struct cx_qp *qp = (struct cx_qp *)object;
@@ -35,6 +42,7 @@ void cx_qp_forget(struct cx_object *object)
 	if (object->fn->gsi == qp)
 		object->fn->gsi = NULL;
 	cx_qp_unwait(qp);
+	cx_qp_unstall(qp);
 }
 
 /* What a completion has beside the QP's number: its user's index, or else its SRQ. */
@@ -86,6 +94,7 @@ void cx_qps_tick(struct cx_function *fn)
 void cx_qp_reset(struct cx_qp *qp)
 {
 	cx_qp_unwait(qp);
+	cx_qp_unstall(qp);
 	qp->state = CX_QP_RST;
 	qp->sq_head = 0;
 	qp->sq_completed = 0;

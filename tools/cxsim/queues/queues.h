@@ -77,6 +77,7 @@ struct cx_completion {
 	u8 hash_type, headers;
 };
 
+struct cx_datagram;
 struct cx_wqe;
 
 struct cx_qp {
@@ -93,7 +94,12 @@ struct cx_qp {
 	u16 sq_head, rq_head;
 	bool established;
 	bool only_umr;			/* an SQ that sends no frames */
+	bool stalled;			/* by a fault switch, until it is reset */
 	bool keeps_receives;		/* an RQ that does not flush on an error */
+
+	/* Enhanced IPoIB's underlay QP has no queues. What it receives goes to a flow table. */
+	void (*steer)(struct cx_qp *qp, const struct cx_datagram *packet);
+	u32 flow_root;
 
 	/* When the descriptor at sq_head first found no receive, or no responder. */
 	u64 rnr_since, silent_since;
@@ -212,6 +218,7 @@ enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const stru
 bool cx_offload_fill(struct cx_qp *qp, u8 flags, u8 *frame, const struct cx_inet *inet);
 
 /* counter.c */
+void cx_qp_starve(const struct cx_qp *qp);
 void cx_traffic_put(u8 *to, const struct cx_traffic *traffic);
 
 /* devx.c */

@@ -6,7 +6,21 @@ static bool cx_sq_withholds(const struct cx_qp *qp)
 {
 	const struct cx_faults *faults = &qp->object.fn->adapter->faults;
 
-	return faults->withhold && !qp->only_umr && !(faults->spare_qp1 && qp->type == CX_ST_QP1);
+	return qp->stalled ||
+	       (faults->withhold && !qp->only_umr && !(faults->spare_qp1 && qp->type == CX_ST_QP1));
+}
+
+static void cx_sq_maybe_stall(struct cx_qp *qp, const struct cx_wqe *wqe)
+{
+	struct cx_function *fn = qp->object.fn;
+
+	if (!fn->adapter->faults.stall_next || qp->type == CX_ST_QP1 || wqe->opcode == CX_OP_UMR ||
+	    wqe->opcode == CX_OP_NOP)
+		return;
+	fn->adapter->faults.stall_next = false;
+	qp->stalled = true;
+	cx_count(fn, CX_N_INJECTED);
+	cx_log(fn, "injected", "stall of %s %u", cx_type_name(qp->object.type), qp->object.id);
 }
 
 static bool cx_sq_read_block(struct cx_qp *qp, u32 index, u8 *to)
@@ -121,6 +135,8 @@ static bool cx_sq_step(struct cx_qp *qp, u16 posted)
 	cx_wqe_trace(qp, &wqe, result);
 	qp->rnr_since = 0;
 	qp->silent_since = 0;
+	if (!result)
+		cx_sq_maybe_stall(qp, &wqe);
 	if (cx_sq_withholds(qp) && !result) {
 		qp->sq_head += cx_wqe_blocks(&wqe, posted);
 		return true;

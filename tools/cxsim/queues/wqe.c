@@ -111,12 +111,12 @@ static const char *cx_wqe_parse_datagram(const struct cx_qp *qp, struct cx_wqe *
 	wqe->av = cx_wqe_take(wqe, CX_AV_SIZE);
 	if (!wqe->av || !(wqe->av[CX_AV_DQPN] & 0x80))
 		return "it has no full address vector";
-	if (!QPC(qp, ulp_stateless_offload_mode))
+	if (qp->type != CX_ST_ETHERNET && !QPC(qp, ulp_stateless_offload_mode))
 		return wqe->opcode == CX_OP_LSO ? "the QP has no offloads" : NULL;
 
 	cx_wqe_take(wqe, CX_WQE_UNIT);
 	flaw = cx_wqe_parse_eth(wqe);
-	if (!flaw && (wqe->opcode == CX_OP_LSO) != (wqe->header_size > 0))
+	if (!flaw && qp->type != CX_ST_ETHERNET && (wqe->opcode == CX_OP_LSO) != (wqe->header_size > 0))
 		return "an inline header goes with LSO, and only with it";
 	return flaw;
 }
@@ -167,9 +167,9 @@ enum cx_result cx_wqe_parse(struct cx_qp *qp, struct cx_wqe *wqe)
 	if (wqe->opcode == CX_OP_UMR)
 		return cx_wqe_parse_umr(qp, wqe);
 
-	if (qp->type == CX_ST_ETHERNET)
+	if (qp->type == CX_ST_ETHERNET && cx_is_ethernet(qp->object.fn))
 		flaw = cx_wqe_parse_eth(wqe);
-	else if (BIT(qp->type) & DATAGRAM)
+	else if (BIT(qp->type) & (DATAGRAM | ETHERNET))
 		flaw = cx_wqe_parse_datagram(qp, wqe);
 	else
 		flaw = cx_wqe_parse_connected(wqe, operation->shape);

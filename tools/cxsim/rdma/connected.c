@@ -93,6 +93,8 @@ static enum cx_result cx_request_not_ready(const struct cx_request *request)
 	u64 now = qp->object.fn->fabric->now;
 	u32 retries = QPC(qp, rnr_retry);
 
+	if (!qp->rnr_since)
+		cx_qp_starve(request->peer);
 	if (!cx_qp_is_reliable(qp))
 		return cx_request_lost(qp);
 	if (!qp->rnr_since) {

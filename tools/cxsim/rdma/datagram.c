@@ -99,6 +99,12 @@ static bool cx_datagram_is_multicast(const struct cx_datagram *packet)
 	return packet->roce ? cx_roce_is_multicast(packet->grh + CX_GRH_DGID) : packet->dlid >= CX_FIRST_MLID;
 }
 
+/* What a completion says of the sender. */
+u32 cx_datagram_source(const struct cx_datagram *packet)
+{
+	return (packet->has_grh ? CX_CQE_HAS_GRH : 0) | (u32)packet->sl << 24 | packet->source_qpn;
+}
+
 static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *packet)
 {
 	struct cx_completion *completion;
@@ -108,9 +114,16 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	if (!qp || (qp->type != CX_ST_UD && qp->type != CX_ST_QP1) || !cx_qp_receives(qp) ||
 	    !cx_datagram_admitted(qp, packet))
 		return false;
+	if (qp->steer) {
+		cx_port_account(qp->object.fn->port, false, cx_datagram_is_multicast(packet), 1, packet->length);
+		qp->steer(qp, packet);
+		return true;
+	}
 	result = cx_receive_take(qp, qp->srq, CX_GRH_SIZE + packet->length, &receive);
-	if (result == CX_AGAIN)
+	if (result == CX_AGAIN) {
+		cx_qp_starve(qp);
 		return false;
+	}
 	if (!result)
 		result = cx_datagram_scatter(qp, packet, &receive.space);
 
@@ -120,8 +133,7 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 	completion->bytes = CX_GRH_SIZE + packet->length;
 	completion->solicited = packet->solicited;
 	completion->slid = packet->slid;
-	completion->source = (packet->has_grh ? CX_CQE_HAS_GRH : 0) | (u32)packet->sl << 24 |
-			     packet->source_qpn;
+	completion->source = cx_datagram_source(packet);
 	if (packet->roce)
 		cx_roce_describe(packet->roce, packet->sl >> 1, completion);
 	if (QPC(qp, ulp_stateless_offload_mode) &&
@@ -196,7 +208,7 @@ static void cx_datagram_route(struct cx_function *from, const struct cx_datagram
 }
 
 /* Fails if the address vector names a RoCE address that the port does not have. */
-static bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagram *packet)
+bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagram *packet)
 {
 	u32 global = cx_be32(av + CX_AV_GRH_GID_FL);
 	u32 qkey = cx_be32(av + CX_AV_QKEY), index = global >> 20 & 0xff;

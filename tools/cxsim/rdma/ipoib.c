@@ -2,8 +2,6 @@
 /* Plain IPoIB's offloads, which the driver offers only for IPv4. */
 #include "rdma.h"
 
-enum { CX_IPOIB_HEADER = 4 };
-
 static struct cx_inet cx_ipoib_parse(const u8 *frame, u32 length)
 {
 	if (length < CX_IPOIB_HEADER || cx_be16(frame) != ETH_P_IP)

@@ -9,14 +9,16 @@ static int cx_qp_check_kind(const struct cx_qp *qp)
 {
 	static const u32 offered = BIT(CX_ST_RC) | BIT(CX_ST_UC) | BIT(CX_ST_UD) | BIT(CX_ST_XRC) |
 				   BIT(CX_ST_QP0) | BIT(CX_ST_QP1) | BIT(CX_ST_UMR);
+	u32 offloads = QPC(qp, ulp_stateless_offload_mode);
 	struct cx_function *fn = qp->object.fn;
 
 	if (qp->type > CX_ST_UMR || !(offered & BIT(qp->type)))
 		return cx_refuse(fn, CX_BAD_PARAM, "QPs of type %#x are not offered", qp->type);
 	if (qp->type == CX_ST_QP1 && fn->gsi)
 		return cx_refuse(fn, CX_BAD_RES_STATE, "the port already has a QP1");
-	if (QPC(qp, ulp_stateless_offload_mode) > (qp->type == CX_ST_UD && !cx_is_ethernet(fn)))
-		return cx_refuse(fn, CX_BAD_PARAM, "only a UD QP on InfiniBand has offloads");
+	if (offloads && (qp->type != CX_ST_UD || cx_is_ethernet(fn) ||
+			 offloads > (fn->adapter->options.enhanced_ipoib ? CX_ULP_ENHANCED : CX_ULP_PLAIN)))
+		return cx_refuse(fn, CX_BAD_PARAM, "IPoIB mode %u is not offered for that QP", offloads);
 	if (QPC(qp, rq_type) != CX_RQ_OWN && QPC(qp, rq_type) != CX_RQ_SHARED &&
 	    QPC(qp, rq_type) != CX_RQ_NONE)
 		return cx_refuse(fn, CX_BAD_PARAM, "no kind of receive queue %u", QPC(qp, rq_type));
@@ -59,7 +61,7 @@ static int cx_qp_init(void *object, struct cx_command *cmd)
 	qp->object.release = cx_qp_forget;
 	qp->transmit = qp->type == CX_ST_UD || qp->type == CX_ST_QP1 ? cx_datagram_run : cx_connected_run;
 	status = cx_qp_check_kind(qp);
-	if (status)
+	if (status || cx_qp_is_underlay(qp))
 		return status;
 
 	/* The buffer holds the receive ring, then the send ring. */
@@ -166,35 +168,44 @@ static const struct cx_transition {
 	{ MLX5_CMD_OP_SQERR2RTS_QP, CX_QP_SQER, CX_QP_RTS, 0, NULL },
 };
 
+static int cx_qp_prepare(struct cx_qp *qp, const u8 *from, u32 to)
+{
+	struct cx_function *fn = qp->object.fn;
+	u32 mtu = IFC_GET(qpc, from, mtu);
+
+	if (IFC_GET(qpc, from, st) != qp->type)
+		return cx_refuse(fn, CX_BAD_PARAM, "QP %u: wrong type", qp->object.id);
+	if (to == CX_QP_RTR && (mtu < MLX5_QPC_MTU_256_BYTES || mtu > MLX5_QPC_MTU_4K_BYTES ||
+				IFC_GET(qpc, from, log_msg_max) > CX_LOG_MAX_MESSAGE))
+		return cx_refuse(fn, CX_BAD_PARAM, "QP %u: bad MTU or message size", qp->object.id);
+	if (qp->state != CX_QP_RST)
+		return CX_OK;
+
+	if (!cx_object_get(fn, CX_PD, IFC_GET(qpc, from, pd)))
+		return CX_BAD_RES;
+	cx_object_unuse(&qp->object, CX_PD, QPC(qp, pd));
+	TAKE(pd);
+	TAKE(counter_set_id);
+	return cx_object_use(&qp->object, CX_PD, QPC(qp, pd)) ? CX_OK : CX_NO_RES;
+}
+
 static int cx_qp_advance(struct cx_qp *qp, const struct cx_command *cmd,
 			 const struct cx_transition *transition)
 {
 	u32 options = IFC_GET(rst2init_qp_in, cmd->in, opt_param_mask) | transition->implied;
 	const u8 *from = IFC_AT(rst2init_qp_in, cmd->in, qpc);
-	u32 mtu = IFC_GET(qpc, from, mtu);
+	int status;
 
 	if (qp->state != transition->from)
 		return cx_refuse(cmd->fn, CX_BAD_QP_STATE, "QP %u is in state %u, not %u",
 				 qp->object.id, qp->state, transition->from);
-	if (IFC_GET(qpc, from, st) != qp->type ||
-	    ((options & CX_OPT_PKEY_INDEX) &&
-	     IFC_GET(qpc, from, primary_address_path.pkey_index) >= CX_PKEYS))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: wrong type or P_Key index",
-				 qp->object.id);
-	if (transition->to == CX_QP_RTR &&
-	    (mtu < MLX5_QPC_MTU_256_BYTES || mtu > MLX5_QPC_MTU_4K_BYTES ||
-	     IFC_GET(qpc, from, log_msg_max) > CX_LOG_MAX_MESSAGE))
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: bad MTU or message size",
-				 qp->object.id);
+	if ((options & CX_OPT_PKEY_INDEX) && IFC_GET(qpc, from, primary_address_path.pkey_index) >= CX_PKEYS)
+		return cx_refuse(cmd->fn, CX_BAD_PARAM, "QP %u: wrong P_Key index", qp->object.id);
+	/* The driver gives an underlay QP only its keys. */
+	status = cx_qp_is_underlay(qp) ? CX_OK : cx_qp_prepare(qp, from, transition->to);
+	if (status)
+		return status;
 
-	if (qp->state == CX_QP_RST) {
-		if (!cx_object_get(cmd->fn, CX_PD, IFC_GET(qpc, from, pd)))
-			return CX_BAD_RES;
-		cx_object_unuse(&qp->object, CX_PD, QPC(qp, pd));
-		TAKE(pd);
-		if (!cx_object_use(&qp->object, CX_PD, QPC(qp, pd)))
-			return CX_NO_RES;
-	}
 	if (transition->take)
 		transition->take(qp, from);
 	cx_qp_take_optional(qp, from, options);
@@ -228,7 +239,7 @@ static int cx_cmd_modify_qp(struct cx_command *cmd)
 /* What every command about a QP may repeat. */
 static const struct cx_field cx_qp_identity[] = {
 	CX_BITS(qpc, primary_address_path.vhca_port_num, 1),
-	F(st), F(pd), F(cqn_snd), F(cqn_rcv), F(dbr_addr), F(rlky),
+	F(st), F(pd), F(cqn_snd), F(cqn_rcv), F(dbr_addr), F(counter_set_id), F(rlky),
 	/* With one path there is no migration, and with no packets nothing to acknowledge. */
 	F(pm_state), F(log_ack_req_freq),
 	{}
@@ -237,6 +248,7 @@ static const struct cx_field cx_qp_identity[] = {
 static const struct cx_field cx_qp_new[] = {
 	CX_ALSO(cx_qp_identity),
 	CX_BYTES(IFC_SIZE(qpc) - 4, 4),
+	P(grh),
 	F(block_lb_mc), F(ulp_stateless_offload_mode), F(uar_page), F(user_index), F(xrcd), F(rq_type),
 	F(srqn_rmpn_xrqn), F(log_rq_size), F(log_rq_stride), F(no_sq), F(log_sq_size), F(log_page_size),
 	F(page_offset), F(dbr_umem_valid), F(fre),

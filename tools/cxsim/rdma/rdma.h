@@ -17,9 +17,16 @@ struct cx_datagram {
 	const u8 *roce, *mac;		/* on Ethernet: the sender's address, and the receiver's */
 };
 
+static inline bool cx_qp_is_underlay(const struct cx_qp *qp)
+{
+	return QPC(qp, ulp_stateless_offload_mode) == CX_ULP_ENHANCED;
+}
+
 /* connected.c, datagram.c */
 enum cx_result cx_connected_run(struct cx_qp *qp, struct cx_wqe *wqe);
 enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe);
+bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagram *packet);
+u32 cx_datagram_source(const struct cx_datagram *packet);
 void cx_datagram_send(struct cx_function *from, struct cx_datagram *packet, u32 length);
 
 /* ipoib.c */

@@ -4,13 +4,14 @@
 struct rig *rig;
 struct rig_port *near, *far;
 
-static struct CMUnitTest tests[128];
+static struct CMUnitTest tests[256];
+static enum rig_kind kinds[CX_COUNT(tests)];
 static size_t test_count;
 
-/* A test's first state says whether it is for Ethernet. */
+/* A test's first state is its kind of rig. */
 static int test_setup(void **state)
 {
-	rig = rig_create(*state);
+	rig = rig_create(*(enum rig_kind *)*state);
 	near = &rig->port[0];
 	far = &rig->port[1];
 	*state = rig;
@@ -23,12 +24,12 @@ static int test_teardown(void **state)
 	return 0;
 }
 
-void test_add(const char *name, CMUnitTestFunction function, bool ethernet)
+void test_add(const char *name, CMUnitTestFunction function, enum rig_kind kind)
 {
 	assert_true(test_count < CX_COUNT(tests));
-	tests[test_count++] = (struct CMUnitTest){
-		name, function, test_setup, test_teardown, ethernet ? tests : NULL
-	};
+	kinds[test_count] = kind;
+	tests[test_count] = (struct CMUnitTest){ name, function, test_setup, test_teardown, &kinds[test_count] };
+	test_count++;
 }
 
 const u8 *expect_completion(struct rig_port *port, enum cx_cqe_kind kind, enum cx_result result)

@@ -215,7 +215,7 @@ static void rig_port_start(struct rig *rig, u32 index)
 }
 
 /* Two running ports, each with a UAR, a PD, an EQ, a CQ and a key to all memory. */
-struct rig *rig_create(bool ethernet)
+struct rig *rig_create(enum rig_kind kind)
 {
 	struct rig *rig = calloc(1, sizeof(*rig));
 
@@ -225,8 +225,8 @@ struct rig *rig_create(bool ethernet)
 	assert(rig->memory && rig->model);
 	rig->fabric = &rig->model->fabric;
 	fflush(rig->fabric->log);
-	if (ethernet)
-		cx_model_use_ethernet(rig->model);
+	cx_model_configure(rig->model, kind == RIG_ETHERNET,
+			   (struct cx_options){ .enhanced_ipoib = kind == RIG_ENHANCED });
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		rig_port_start(rig, i);
 	return rig;

@@ -56,7 +56,9 @@ struct rig_wqe {
 	u32 size;
 };
 
-struct rig *rig_create(bool ethernet);
+enum rig_kind { RIG_PLAIN, RIG_ETHERNET, RIG_ENHANCED };
+
+struct rig *rig_create(enum rig_kind kind);
 void rig_destroy(struct rig *rig);
 u8 *rig_at(struct rig *rig, u64 address);
 u64 rig_pages(struct rig *rig, u32 count);

@@ -13,15 +13,15 @@
 extern struct rig *rig;
 extern struct rig_port *near, *far;
 
-void test_add(const char *name, CMUnitTestFunction function, bool ethernet);
+void test_add(const char *name, CMUnitTestFunction function, enum rig_kind kind);
 
-#define TEST(name)		TEST_ON(name, false)
-#define ETHERNET_TEST(name)	TEST_ON(name, true)
-#define TEST_ON(name, ethernet)						\
+#define TEST(name)		TEST_ON(name, RIG_PLAIN)
+#define ETHERNET_TEST(name)	TEST_ON(name, RIG_ETHERNET)
+#define TEST_ON(name, kind)						\
 	static void name(void **state);					\
 	static void __attribute__((constructor)) name##_add(void)	\
 	{								\
-		test_add(#name, name, ethernet);			\
+		test_add(#name, name, kind);				\
 	}								\
 	static void name(void **state __attribute__((unused)))
 
