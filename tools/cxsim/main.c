@@ -33,6 +33,9 @@ static const char cx_usage[] =
 	"  --link ib|eth     InfiniBand (the default) or Ethernet\n"
 	"  --ipoib plain|enhanced\n"
 	"                    which IPoIB an InfiniBand port offers (default: plain)\n"
+	"  --function virtual|physical\n"
+	"                    which PCI function the guest has (default: virtual)\n"
+	"  --iommu           QEMU has an IOMMU, and unmaps ranges that are not regions\n"
 	"  --pcap FILE       write the Ethernet frames that cross the cable there\n"
 	"  --control SOCKET  take fault switches there, one to a line\n"
 	"  --fault SWITCH    start with this switch, such as 'fail-command command=CREATE_QP'\n"
@@ -175,6 +178,8 @@ static void cx_server_run(struct cx_server *server)
 static const struct option cx_options[] = {
 	{ "link", required_argument, NULL, 'l' },
 	{ "ipoib", required_argument, NULL, 'i' },
+	{ "function", required_argument, NULL, 'F' },
+	{ "iommu", no_argument, NULL, 'I' },
 	{ "pcap", required_argument, NULL, 'p' },
 	{ "control", required_argument, NULL, 'c' },
 	{ "fault", required_argument, NULL, 'f' },
@@ -223,6 +228,11 @@ static int cx_arguments_parse(struct cx_server *server, int argc, char **argv)
 		} else if (option == 'i') {
 			understood = cx_choice_parse("ipoib", optarg, "plain", "enhanced",
 						     &options.enhanced_ipoib);
+		} else if (option == 'F') {
+			understood = cx_choice_parse("function", optarg, "virtual", "physical",
+						     &options.physical);
+		} else if (option == 'I') {
+			options.iommu = true;
 		} else if (option == 'p') {
 			server->pcap = optarg;
 		} else if (option == 'c') {

@@ -103,6 +103,9 @@ void cx_caps_general(const struct cx_function *fn, u8 *caps)
 	CAP(nic_flow_table, 1);
 	CAP(force_teardown, fn->adapter->faults.forced_teardown);
 	CAP(umr_indirect_mkey_disabled, 1);
+	CAP(port_module_event, fn->adapter->options.physical);
+	CAP(general_notification_event, fn->adapter->options.physical);
+	CAP(mcam_reg, fn->adapter->options.physical);
 	if (cx_has_channels(fn))
 		cx_caps_channels(caps);
 	if (cx_is_ethernet(fn)) {

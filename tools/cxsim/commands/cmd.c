@@ -9,6 +9,7 @@ static const struct {
 	enum cx_links links;
 } cx_families[] = {
 	{ cx_hca_commands, CX_ON_BOTH },
+	{ cx_pages_commands, CX_ON_BOTH },
 	{ cx_caps_commands, CX_ON_BOTH },
 	{ cx_register_commands, CX_ON_BOTH },
 	{ cx_port_commands, CX_ON_BOTH },
@@ -65,12 +66,12 @@ static const struct cx_handler *cx_handler_find(struct cx_function *fn, u32 opco
 	return NULL;
 }
 
-static const struct cx_field cx_none[] = { {} };
-
 static int cx_command_dispatch(const struct cx_handler *handler, struct cx_command *cmd)
 {
 	size_t inlen = handler->least_in ?: handler->inlen, outlen = handler->least_out ?: handler->outlen;
-	const struct cx_field fields[] = { CX_BYTES(0, 4), CX_ALSO(handler->fields ?: cx_none), {} };
+	const struct cx_field fields[] = {
+		CX_BYTES(0, 4), CX_ALSO(handler->fields ?: cx_no_fields), {}
+	};
 	struct cx_function *fn = cmd->fn;
 	u32 uid = cx_be16(cmd->in + 2);
 	int status;

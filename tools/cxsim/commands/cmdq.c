@@ -128,6 +128,8 @@ void cx_cmdq_ring(struct cx_function *fn, u32 slots)
 			continue;
 		if (cx_fault_strikes(fn, &fn->adapter->faults.delay, cx_be16(slot + CX_SLOT_IN)))
 			fn->delayed_until[n] = fn->fabric->now + 1000ULL * fn->adapter->faults.delay.value;
+		else if (fn->adapter->faults.stalled)
+			fn->delayed_until[n] = fn->fabric->now;
 		else
 			cx_slot_run(fn, n, slot);
 	}
@@ -141,7 +143,8 @@ bool cx_cmdq_tick(struct cx_function *fn)
 	for (u32 n = 0; n < CX_CMD_SLOTS; n++) {
 		u8 *slot;
 
-		if (fn->delayed_until[n] > fn->fabric->now) {
+		if (fn->delayed_until[n] > fn->fabric->now ||
+		    (fn->delayed_until[n] && fn->adapter->faults.stalled)) {
 			pending = true;
 		} else if (fn->delayed_until[n]) {
 			fn->delayed_until[n] = 0;

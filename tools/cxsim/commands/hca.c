@@ -6,6 +6,7 @@
 static int cx_cmd_enable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->fn, false);
+	cx_pages_forget(cmd->fn, false);
 	cx_port_reset(cmd->fn->port);
 	cx_vport_reset(cmd->fn);
 	cx_caps_general(cmd->fn, cmd->fn->caps);
@@ -16,6 +17,7 @@ static int cx_cmd_enable_hca(struct cx_command *cmd)
 static int cx_cmd_disable_hca(struct cx_command *cmd)
 {
 	cx_objects_free(cmd->fn, true);
+	cx_pages_forget(cmd->fn, true);
 	cmd->fn->state = CX_DISABLED;
 	return CX_OK;
 }
@@ -24,6 +26,8 @@ static int cx_cmd_init_hca(struct cx_command *cmd)
 {
 	if (cmd->fn->state == CX_RUNNING)
 		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "INIT_HCA twice");
+	if (!cx_pages_suffice(cmd->fn))
+		return cx_refuse(cmd->fn, CX_BAD_SYS_STATE, "INIT_HCA before the firmware has its pages");
 	cmd->fn->state = CX_RUNNING;
 	cmd->fn->port->caps = 0;
 	return CX_OK;
@@ -66,14 +70,6 @@ static int cx_cmd_set_issi(struct cx_command *cmd)
 	return CX_OK;
 }
 
-/* The model keeps its state in its own memory, so it asks for no pages. */
-static int cx_cmd_query_pages(struct cx_command *cmd)
-{
-	if (cmd->op_mod < MLX5_QUERY_PAGES_IN_OP_MOD_BOOT_PAGES)
-		return cx_refuse(cmd->fn, CX_BAD_PARAM, "no kind of pages %u", cmd->op_mod);
-	return CX_OK;
-}
-
 static int cx_cmd_query_adapter(struct cx_command *cmd)
 {
 	static const char board[] = "CXSIM0000000001";
@@ -95,10 +91,6 @@ const struct cx_handler cx_hca_commands[] = {
 	CX_COMMAND(QUERY_ISSI, query_issi, cx_cmd_query_issi, .phase = CX_AFTER_ENABLE),
 	CX_COMMAND(SET_ISSI, set_issi, cx_cmd_set_issi, .phase = CX_AFTER_ENABLE,
 		   CX_TAKES(CX_FIELD(set_issi_in, current_issi))),
-	CX_COMMAND(QUERY_PAGES, query_pages, cx_cmd_query_pages, .phase = CX_AFTER_ENABLE,
-		   CX_TAKES(CX_OP_MOD(3))),
-	/* Older drivers hand over the pages that were asked for even if those are none. */
-	CX_COMMAND(MANAGE_PAGES, manage_pages, cx_cmd_nop, .phase = CX_AFTER_ENABLE, CX_TAKES(CX_OP_MOD(3))),
 	CX_COMMAND(QUERY_ADAPTER, query_adapter, cx_cmd_query_adapter, .phase = CX_AFTER_ENABLE),
 	CX_COMMAND(INIT_HCA, init_hca, cx_cmd_init_hca,
 		   .phase = CX_AFTER_ENABLE, .least_in = CX_SLOT_DATA, .least_out = CX_SLOT_DATA),

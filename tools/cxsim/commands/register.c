@@ -11,6 +11,9 @@ enum {
 	CX_REG_PVLC		= 0x500f,
 	CX_REG_PDDR		= 0x5031,
 	CX_REG_NODE_DESC	= 0x6001,
+	CX_REG_HOST_ENDIANNESS	= 0x7004,
+	CX_REG_MPEIN		= 0x9050,
+	CX_REG_MCAM		= 0x907f,
 
 	CX_WIDTH_4X		= 1 << 2,
 	CX_SPEED_EDR		= 1 << 5,
@@ -85,8 +88,9 @@ static bool cx_paos_write(struct cx_function *fn, const u8 *data)
 	return true;
 }
 
-static bool cx_pfcc_write(struct cx_function *fn __attribute__((unused)),
-			  const u8 *data __attribute__((unused)))
+/* For a register whose declaration leaves one value. */
+static bool cx_write_nothing(struct cx_function *fn __attribute__((unused)),
+			     const u8 *data __attribute__((unused)))
 {
 	return true;
 }
@@ -167,6 +171,20 @@ static bool cx_description_write(struct cx_function *fn, const u8 *data)
 	return true;
 }
 
+/* Of the management features, there is only the slot's power. */
+static bool cx_mcam_read(const struct cx_function *fn __attribute__((unused)), u8 *data)
+{
+	IFC_SET(mcam_reg, data, mng_feature_cap_mask.enhanced_features.pci_status_and_power, 1);
+	return true;
+}
+
+static bool cx_mpein_read(const struct cx_function *fn, u8 *data)
+{
+	IFC_SET(mpein_reg, data, pwr_status, fn->adapter->power_status);
+	IFC_SET(mpein_reg, data, pci_power, fn->adapter->watts);
+	return true;
+}
+
 #define CX_REGISTER(number, ifc, on, ...) \
 	{ .id = CX_REG_##number, .layout = #ifc, .size = IFC_SIZE(ifc), .links = (on), __VA_ARGS__ }
 #define CX_LOCAL_PORT	CX_BITS(pmtu_reg, local_port, 1)
@@ -191,9 +209,15 @@ static const struct cx_register {
 	CX_REGISTER(PAOS, paos_reg, CX_ON_ETHERNET, .selector = 4, cx_paos_read, cx_paos_write,
 		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(paos_reg, admin_status), CX_FIELD(paos_reg, ase))),
 	/* The port neither sends pause frames nor heeds them, so they can only be turned off. */
-	CX_REGISTER(PFCC, pfcc_reg, CX_ON_ETHERNET, .selector = 4, .write = cx_pfcc_write,
+	CX_REGISTER(PFCC, pfcc_reg, CX_ON_ETHERNET, .selector = 4, .write = cx_write_nothing,
 		    CX_TAKES(CX_LOCAL_PORT, CX_FIELD(pfcc_reg, prio_mask_tx),
 			     CX_FIELD(pfcc_reg, prio_mask_rx))),
+	CX_REGISTER(MCAM, mcam_reg, CX_IF_PHYSICAL, .selector = 4, cx_mcam_read,
+		    CX_TAKES(CX_FIELD(mcam_reg, access_reg_group))),
+	CX_REGISTER(MPEIN, mpein_reg, CX_IF_PHYSICAL, .selector = 4, cx_mpein_read, .fields = cx_no_fields),
+	/* Zero is little-endian. */
+	{ CX_REG_HOST_ENDIANNESS, CX_IF_PHYSICAL, "host endianness", 16, 0, NULL, cx_write_nothing,
+	  cx_no_fields },
 	{ CX_REG_PDDR, CX_ON_ETHERNET, "pddr_reg", 16, 8,
 	  CX_TAKES(CX_LOCAL_PORT, CX_BITS(pddr_reg, page_select, 1)) },
 	{ CX_REG_NODE_DESC, CX_ON_BOTH, "node description", 64, 0, cx_description_read, cx_description_write,

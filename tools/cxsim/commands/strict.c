@@ -11,6 +11,8 @@ static const struct cx_member {
 #include "members.h"
 };
 
+const struct cx_field cx_no_fields[] = { {} };
+
 /* The last member that starts at or before the bit. */
 static const struct cx_member *cx_member_find(const char *layout, u32 bit)
 {

@@ -6,11 +6,19 @@ enum {
 	/* 32 slots of 64 bytes, as two logarithms. */
 	CX_CMDQ_SHAPE	= 0x56,
 	CX_NIC_DISABLED	= 1 << 8,
+	CX_NIC_RESET	= 7 << 8,
 	CX_CMDIF_REV	= 5,
+	CX_CAN_RESET	= 1 << 30,
+	CX_HEALTH_FW_REV = 16 << 24 | 35 << 16 | 9999,
+	/* The severity is "error", or "critical" with the bit that asks for a reset. */
+	CX_SEVERE	= 0x0b,
+	CX_FATAL	= 0x8a,
 };
 
 static u32 cx_register_read(struct cx_function *fn, u32 offset)
 {
+	const struct cx_faults *faults = &fn->adapter->faults;
+
 	switch (offset) {
 	case CX_REG_FW_REV:
 		return 35 << 16 | 16;
@@ -26,9 +34,18 @@ static u32 cx_register_read(struct cx_function *fn, u32 offset)
 	case CX_REG_CLOCK_LOW:
 		return (u32)(fn->fabric->now * CX_CLOCK_MHZ);
 	case CX_REG_HEALTH_COUNTER:
-		return ++fn->adapter->health % CX_24_BITS;
+		fn->adapter->health += !faults->stalled;
+		return fn->adapter->health % CX_24_BITS;
+	case CX_REG_INITIALIZING:
+		return fn->adapter->options.physical ? CX_CAN_RESET : 0;
+	case CX_REG_HEALTH_FW_REV:
+		return faults->syndrome ? CX_HEALTH_FW_REV : 0;
+	case CX_REG_HEALTH_SEVERITY:
+		return faults->syndrome ? (u32)(faults->needs_reset ? CX_FATAL : CX_SEVERE) << 24 : 0;
+	case CX_REG_HEALTH_SYNDROME:
+		return faults->syndrome << 16;
 	default:
-		/* Ready, healthy, and no optional register. */
+		/* No optional register. */
 		return 0;
 	}
 }
@@ -54,6 +71,17 @@ static void cx_uar_write(struct cx_function *fn, u32 page, u32 offset, u32 value
 	}
 }
 
+static void cx_register_reset(struct cx_function *fn)
+{
+	if (!fn->adapter->options.physical) {
+		cx_refuse(fn, 0, "only a physical function may reset the firmware");
+		return;
+	}
+	cx_trace(fn, "firmware reset");
+	cx_count(fn, CX_N_RESETS);
+	cx_firmware_reset(fn);
+}
+
 static void cx_register_write(struct cx_function *fn, u32 offset, u32 value)
 {
 	if (offset >= CX_FIRST_UAR * CX_PAGE_SIZE)
@@ -62,6 +90,8 @@ static void cx_register_write(struct cx_function *fn, u32 offset, u32 value)
 		cx_cmdq_ring(fn, value);
 	else if (offset == CX_REG_CMDQ_HIGH)
 		fn->cmdq_high = value;
+	else if (offset == CX_REG_CMDQ_LOW && (value & CX_NIC_RESET) == CX_NIC_RESET)
+		cx_register_reset(fn);
 	else if (offset == CX_REG_CMDQ_LOW)
 		fn->cmdq = (u64)fn->cmdq_high << 32 | (value & -(u32)CX_PAGE_SIZE);
 	else if (offset < CX_MSIX_TABLE || offset >= CX_MSIX_PBA)

@@ -4,12 +4,15 @@
 
 enum {
 	CX_VENDOR_ID	= 0x15b3,
-	/* A ConnectX-5 virtual function: the driver asks less of one. */
-	CX_DEVICE_ID	= 0x1018,
+	/* Those of a ConnectX-5. */
+	CX_PHYSICAL_ID	= 0x1017,
+	CX_VIRTUAL_ID	= 0x1018,
 	CX_CLASS_IB	= 0x0207,
 	CX_CLASS_ETH	= 0x0200,
 	CX_CAP_EXPRESS	= 0x60,
 	CX_CAP_MSIX	= 0x9c,
+	CX_CAP_GATEWAY	= 0xc0,
+	CX_GATEWAY_SIZE	= 0x18,
 };
 
 static void cx_config_set(struct cx_function *fn, u32 offset, u32 size, u32 value)
@@ -20,9 +23,11 @@ static void cx_config_set(struct cx_function *fn, u32 offset, u32 size, u32 valu
 
 void cx_config_reset(struct cx_function *fn)
 {
+	bool physical = fn->adapter->options.physical;
+
 	memset(fn->config, 0, sizeof(fn->config));
 	cx_config_set(fn, PCI_VENDOR_ID, 2, CX_VENDOR_ID);
-	cx_config_set(fn, PCI_DEVICE_ID, 2, CX_DEVICE_ID);
+	cx_config_set(fn, PCI_DEVICE_ID, 2, physical ? CX_PHYSICAL_ID : CX_VIRTUAL_ID);
 	cx_config_set(fn, PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
 	cx_config_set(fn, PCI_CLASS_DEVICE, 2, cx_is_ethernet(fn) ? CX_CLASS_ETH : CX_CLASS_IB);
 	cx_config_set(fn, PCI_BASE_ADDRESS_0, 4,
@@ -34,10 +39,14 @@ void cx_config_reset(struct cx_function *fn)
 	cx_config_set(fn, CX_CAP_EXPRESS + PCI_EXP_FLAGS, 2, 2 | PCI_EXP_TYPE_ENDPOINT << 4);
 	cx_config_set(fn, CX_CAP_EXPRESS + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_FLR);
 
-	cx_config_set(fn, CX_CAP_MSIX, 2, PCI_CAP_ID_MSIX);
+	cx_config_set(fn, CX_CAP_MSIX, 2, PCI_CAP_ID_MSIX | (physical ? CX_CAP_GATEWAY << 8 : 0));
 	cx_config_set(fn, CX_CAP_MSIX + PCI_MSIX_FLAGS, 2, CX_VECTORS - 1);
 	cx_config_set(fn, CX_CAP_MSIX + PCI_MSIX_TABLE, 4, CX_MSIX_TABLE);
 	cx_config_set(fn, CX_CAP_MSIX + PCI_MSIX_PBA, 4, CX_MSIX_PBA);
+
+	if (physical)
+		cx_config_set(fn, CX_CAP_GATEWAY, 4, PCI_CAP_ID_VNDR | CX_GATEWAY_SIZE << 16);
+	fn->adapter->gateway = (struct cx_gateway){};
 }
 
 /* The bits that the guest can change. QEMU places the BAR and masks vectors. */
@@ -58,10 +67,26 @@ static u8 cx_config_writable(u64 offset)
 	}
 }
 
+static bool cx_config_is_gateway(const struct cx_function *fn, u64 offset, u32 size)
+{
+	return fn->adapter->options.physical && !fn->adapter->faults.vanished && size == 4 &&
+	       offset > CX_CAP_GATEWAY && offset < CX_CAP_GATEWAY + CX_GATEWAY_SIZE;
+}
+
 bool cx_config_access(struct cx_function *fn, u64 offset, u8 *data, u32 size, bool write)
 {
 	if (offset > CX_CONFIG_SIZE || size > CX_CONFIG_SIZE - offset)
 		return cx_refuse(fn, false, "access past configuration space, at %#llx", offset);
+	if (cx_config_is_gateway(fn, offset, size)) {
+		u32 value;
+
+		memcpy(&value, data, size);
+		value = le32toh(value);
+		cx_gateway_access(&fn->adapter->gateway, (u32)offset - CX_CAP_GATEWAY, &value, write);
+		value = htole32(value);
+		memcpy(data, &value, size);
+		return true;
+	}
 
 	for (u32 i = 0; i < size; i++) {
 		u8 mask = cx_config_writable(offset + i);

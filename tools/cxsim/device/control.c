@@ -8,15 +8,10 @@
 
 #define CX_BLANKS	" \t\r\n"
 
-enum cx_key {
-	CX_KEY_PORT, CX_KEY_SKIP, CX_KEY_COUNT, CX_KEY_STATUS, CX_KEY_MS, CX_KEY_COMMAND, CX_KEY_EVENT,
-	CX_KEY_NUMBER, CX_KEY_QP1
-};
-
 static const struct {
 	const char *name;
 	u32 least, most, otherwise;
-} cx_keys[] = {
+} cx_keys[CX_KEYS] = {
 	[CX_KEY_PORT]		= { "port", 0, CX_MAX_PORTS - 1, CX_MAX_PORTS },
 	[CX_KEY_SKIP]		= { "skip", 0, UINT32_MAX, 0 },
 	[CX_KEY_COUNT]		= { "count", 1, UINT32_MAX, 1 },
@@ -26,35 +21,10 @@ static const struct {
 	[CX_KEY_EVENT]		= { "event", 0, 1, 0 },
 	[CX_KEY_QP1]		= { "qp1", 0, 1, 1 },
 	[CX_KEY_NUMBER]		= { "number", 0, BIT(CX_LOG_MAX_OBJECTS) - 1, 0 },
-};
-
-#define CX_COUNTED_KEYS	(BIT(CX_KEY_PORT) | BIT(CX_KEY_SKIP) | BIT(CX_KEY_COUNT))
-#define CX_COMMAND_KEYS	(CX_COUNTED_KEYS | BIT(CX_KEY_COMMAND))
-
-enum cx_verb {
-	CX_FAIL, CX_DELAY, CX_WITHHOLD, CX_STALL_QUEUE, CX_VANISH, CX_FORCED_TEARDOWN, CX_NEXT_QP,
-	CX_FAIL_SEND, CX_FAIL_RECEIVE, CX_LINK_DOWN, CX_CLEAR, CX_TRACE, CX_NO_TRACE, CX_STATS, CX_CENSUS
-};
-
-static const struct {
-	const char *name;
-	unsigned long keys;
-} cx_verbs[] = {
-	[CX_FAIL]	= { "fail-command", CX_COMMAND_KEYS | BIT(CX_KEY_STATUS) },
-	[CX_DELAY]	= { "delay-command", CX_COMMAND_KEYS | BIT(CX_KEY_MS) },
-	[CX_WITHHOLD]	= { "withhold-completions", BIT(CX_KEY_PORT) | BIT(CX_KEY_QP1) },
-	[CX_STALL_QUEUE] = { "stall-queue", BIT(CX_KEY_PORT) },
-	[CX_VANISH]	= { "vanish", BIT(CX_KEY_PORT) },
-	[CX_FORCED_TEARDOWN] = { "forced-teardown", BIT(CX_KEY_PORT) | BIT(CX_KEY_EVENT) },
-	[CX_NEXT_QP]	= { "next-qp", BIT(CX_KEY_PORT) | BIT(CX_KEY_NUMBER) },
-	[CX_FAIL_SEND]	= { "fail-send", CX_COUNTED_KEYS },
-	[CX_FAIL_RECEIVE] = { "fail-receive", CX_COUNTED_KEYS },
-	[CX_LINK_DOWN]	= { "link-down", BIT(CX_KEY_PORT) },
-	[CX_CLEAR]	= { "clear", BIT(CX_KEY_PORT) },
-	[CX_TRACE]	= { "trace", 0 },
-	[CX_NO_TRACE]	= { "no-trace", 0 },
-	[CX_STATS]	= { "stats", 0 },
-	[CX_CENSUS]	= { "census", 0 },
+	[CX_KEY_SYNDROME]	= { "syndrome", 1, 0xff, 1 },
+	[CX_KEY_RESET]		= { "reset", 0, 1, 1 },
+	[CX_KEY_ERROR]		= { "error", 0, 0xf, 0 },
+	[CX_KEY_WATTS]		= { "watts", 1, 0xfff, 25 },
 };
 
 static const char * const cx_counter_names[CX_COUNTERS] = {
@@ -82,6 +52,7 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_STRAY_DMA]		= "stray-dma",
 	[CX_N_UNDERLAY_SENDS]		= "underlay-sends",
 	[CX_N_STALLS_RESET]		= "stalls-reset",
+	[CX_N_RESETS]			= "firmware-resets",
 };
 
 struct cx_reply {
@@ -121,68 +92,22 @@ static bool cx_value_parse(size_t key, const char *text, u32 *value, struct cx_r
 	return true;
 }
 
-static bool cx_argument_parse(size_t verb, char *word, u32 *value, struct cx_reply *reply)
+static bool cx_argument_parse(const char *verb, unsigned long keys, char *word, u32 *value,
+			      struct cx_reply *reply)
 {
 	char *equals = strchr(word, '=');
 
 	for (size_t key = 0; equals && key < CX_COUNT(cx_keys); key++)
-		if ((cx_verbs[verb].keys & BIT(key)) &&
+		if ((keys & BIT(key)) &&
 		    strlen(cx_keys[key].name) == (size_t)(equals - word) &&
 		    !strncmp(word, cx_keys[key].name, (size_t)(equals - word)))
 			return cx_value_parse(key, equals + 1, &value[key], reply);
 
-	cx_reply(reply, "error: %s does not take '%s'; it takes:", cx_verbs[verb].name, word);
+	cx_reply(reply, "error: %s does not take '%s'; it takes:", verb, word);
 	for (size_t key = 0; key < CX_COUNT(cx_keys); key++)
-		if (cx_verbs[verb].keys & BIT(key))
+		if (keys & BIT(key))
 			cx_reply(reply, " %s=", cx_keys[key].name);
-	return cx_reply(reply, "%s", cx_verbs[verb].keys ? "" : " nothing");
-}
-
-static void cx_switch_apply(struct cx_function *fn, size_t verb, const u32 *value)
-{
-	struct cx_command_fault fault = {
-		value[CX_KEY_COMMAND], value[CX_KEY_SKIP], value[CX_KEY_COUNT],
-		value[verb == CX_FAIL ? CX_KEY_STATUS : CX_KEY_MS]
-	};
-
-	switch (verb) {
-	case CX_FAIL:
-		fn->adapter->faults.fail = fault;
-		break;
-	case CX_DELAY:
-		fn->adapter->faults.delay = fault;
-		break;
-	case CX_WITHHOLD:
-		fn->adapter->faults.withhold = true;
-		fn->adapter->faults.spare_qp1 = !value[CX_KEY_QP1];
-		break;
-	case CX_STALL_QUEUE:
-		fn->adapter->faults.stall_next = true;
-		break;
-	case CX_VANISH:
-		fn->adapter->faults.vanished = true;
-		break;
-	case CX_FORCED_TEARDOWN:
-		fn->adapter->faults.forced_teardown = true;
-		fn->adapter->faults.teardown_event = value[CX_KEY_EVENT];
-		break;
-	case CX_NEXT_QP:
-		fn->adapter->faults.next_qp_given = true;
-		fn->adapter->faults.next_qp = value[CX_KEY_NUMBER];
-		break;
-	case CX_FAIL_SEND:
-		fn->adapter->faults.send = fault;
-		break;
-	case CX_FAIL_RECEIVE:
-		fn->adapter->faults.receive = fault;
-		break;
-	case CX_LINK_DOWN:
-		fn->port->unplugged = true;
-		break;
-	default:
-		fn->adapter->faults = (struct cx_faults){};
-		fn->port->unplugged = false;
-	}
+	return cx_reply(reply, "%s", keys ? "" : " nothing");
 }
 
 /* The process's own memory. The guest's, which it maps, counts as shared instead. */
@@ -203,7 +128,7 @@ static unsigned long cx_resident_kib(void)
 
 static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 {
-	u32 objects = 0;
+	u32 objects = 0, pages = 0;
 
 	for (size_t i = 0; i < CX_COUNTERS; i++)
 		cx_reply(reply, " %s=%llu", cx_counter_names[i], fabric->counter[i]);
@@ -211,7 +136,9 @@ static void cx_stats_write(struct cx_fabric *fabric, struct cx_reply *reply)
 		for (int type = 0; type < CX_TYPES; type++)
 			for (u32 id = 0; cx_object_next(fabric->port[i].function, type, &id);)
 				objects++;
-	cx_reply(reply, " objects=%u memory-kib=%lu", objects, cx_resident_kib());
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
+		pages += fabric->port[i].function->adapter->pages.held;
+	cx_reply(reply, " objects=%u pages=%u memory-kib=%lu", objects, pages, cx_resident_kib());
 }
 
 static void cx_census_write(struct cx_model *model, struct cx_reply *reply)
@@ -228,56 +155,81 @@ static void cx_census_write(struct cx_model *model, struct cx_reply *reply)
 	}
 }
 
-static size_t cx_verb_find(const char *word, struct cx_reply *reply)
-{
-	size_t verb;
+/* What is not a fault, and takes no argument. */
+enum { CX_TRACE, CX_NO_TRACE, CX_STATS, CX_CENSUS };
+static const char * const cx_requests[] = { "trace", "no-trace", "stats", "census" };
 
-	for (verb = 0; verb < CX_COUNT(cx_verbs); verb++)
-		if (!strcmp(word, cx_verbs[verb].name))
-			return verb;
-	cx_reply(reply, "error: no switch '%s'; there are:", word);
-	for (verb = 0; verb < CX_COUNT(cx_verbs); verb++)
-		cx_reply(reply, " %s", cx_verbs[verb].name);
-	return verb;
+static bool cx_request_run(struct cx_model *model, const char *verb, char *word, struct cx_reply *reply)
+{
+	size_t request = 0;
+
+	while (request < CX_COUNT(cx_requests) && strcmp(verb, cx_requests[request]) != 0)
+		request++;
+	if (request == CX_COUNT(cx_requests)) {
+		cx_reply(reply, "error: no switch '%s'; there are:", verb);
+		for (const struct cx_switch *fault = cx_switches; fault->name; fault++)
+			cx_reply(reply, " %s", fault->name);
+		for (request = 0; request < CX_COUNT(cx_requests); request++)
+			cx_reply(reply, " %s", cx_requests[request]);
+		return false;
+	}
+	if (word)
+		return cx_argument_parse(verb, 0, word, NULL, reply);
+
+	cx_reply(reply, "ok");
+	if (request == CX_STATS)
+		cx_stats_write(&model->fabric, reply);
+	else if (request == CX_CENSUS)
+		cx_census_write(model, reply);
+	else
+		model->fabric.trace = request == CX_TRACE;
+	return true;
+}
+
+/* What the model would have to be started with for a switch, or NULL. */
+static const char *cx_switch_lacks(const struct cx_function *fn, enum cx_need need)
+{
+	if (need == CX_NEEDS_ETHERNET && !cx_is_ethernet(fn))
+		return "Ethernet ports; give --link eth";
+	if (need == CX_NEEDS_CHANNELS && !cx_has_channels(fn))
+		return "mlx5e's queues; give --link eth or --ipoib enhanced";
+	if (need == CX_NEEDS_PHYSICAL && !fn->adapter->options.physical)
+		return "a physical function; give --function physical";
+	return NULL;
 }
 
 /* Run one line. The reply starts with "ok" or "error:"; an error changes nothing. */
 bool cx_control_run(struct cx_model *model, const char *line, char *text, size_t size)
 {
-	struct cx_fabric *fabric = &model->fabric;
+	const struct cx_switch *fault = cx_switches;
 	struct cx_reply reply = { text, size };
-	u32 value[CX_COUNT(cx_keys)];
 	char copy[256], *word, *rest;
-	size_t verb;
+	const char *verb, *lack;
+	u32 value[CX_KEYS];
 
 	text[0] = '\0';
 	if (strlen(line) >= sizeof(copy))
 		return cx_reply(&reply, "error: a line may have %zu bytes", sizeof(copy) - 1);
 	snprintf(copy, sizeof(copy), "%s", line);
-	word = strtok_r(copy, CX_BLANKS, &rest);
-	verb = cx_verb_find(word ? word : "", &reply);
-	if (verb == CX_COUNT(cx_verbs))
-		return false;
+	verb = strtok_r(copy, CX_BLANKS, &rest) ?: "";
+	while (fault->name && strcmp(verb, fault->name) != 0)
+		fault++;
+	if (!fault->name)
+		return cx_request_run(model, verb, strtok_r(NULL, CX_BLANKS, &rest), &reply);
 
-	if (verb >= CX_FAIL_SEND && verb <= CX_LINK_DOWN && !fabric->ethernet)
-		return cx_reply(&reply, "error: %s is only for Ethernet ports; give --link eth", word);
-
-	for (size_t key = 0; key < CX_COUNT(cx_keys); key++)
+	lack = cx_switch_lacks(&model->adapter[0].function, fault->need);
+	if (lack)
+		return cx_reply(&reply, "error: %s is only for %s", verb, lack);
+	for (size_t key = 0; key < CX_KEYS; key++)
 		value[key] = cx_keys[key].otherwise;
 	while ((word = strtok_r(NULL, CX_BLANKS, &rest)))
-		if (!cx_argument_parse(verb, word, value, &reply))
+		if (!cx_argument_parse(verb, fault->keys | BIT(CX_KEY_PORT), word, value, &reply))
 			return false;
 
 	cx_reply(&reply, "ok");
-	if (verb == CX_STATS)
-		cx_stats_write(fabric, &reply);
-	else if (verb == CX_CENSUS)
-		cx_census_write(model, &reply);
-	else if (verb == CX_TRACE || verb == CX_NO_TRACE)
-		fabric->trace = verb == CX_TRACE;
-	for (u32 i = 0; cx_verbs[verb].keys && i < CX_MAX_PORTS; i++)
+	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		if (value[CX_KEY_PORT] == i || value[CX_KEY_PORT] == CX_MAX_PORTS)
-			cx_switch_apply(fabric->port[i].function, verb, value);
-	cx_link_update(fabric);
+			fault->apply(&model->adapter[i].function, value);
+	cx_link_update(&model->fabric);
 	return true;
 }

@@ -13,27 +13,28 @@ static bool cx_port_can_receive(const struct cx_port *port)
 
 static void cx_port_link_changed(struct cx_port *port, bool up)
 {
-	struct cx_function *fn = port->function;
-	struct cx_eq *eq = cx_is_bus_master(fn) ? cx_eq_for(fn, CX_EVENT_PORT_CHANGE) : NULL;
 	u8 entry[CX_ENTRY_SIZE] = {
 		[CX_EQE_TYPE] = CX_EVENT_PORT_CHANGE,
 		[CX_EQE_SUBTYPE] = up ? CX_PORT_ACTIVE : CX_PORT_DOWN,
 		[CX_EQE_PORT] = 1 << 4,
 	};
 
-	if (eq)
-		cx_eq_post(eq, entry);
+	cx_event_send(port->function, entry);
 }
 
 static const struct cx_port_ops cx_port_ops = { cx_port_can_receive, cx_port_link_changed };
 
-/* What a PCI reset does. Faults and the guest's memory map outlive it. */
-void cx_function_reset(struct cx_function *fn)
+/* Start the firmware afresh. Only its own faults end with that. */
+void cx_firmware_reset(struct cx_function *fn)
 {
 	u8 *description = fn->adapter->description;
+	struct cx_faults *faults = &fn->adapter->faults;
 
+	faults->stalled = false;
+	faults->needs_reset = false;
+	faults->syndrome = 0;
 	cx_objects_free(fn, false);
-	cx_config_reset(fn);
+	cx_pages_forget(fn, false);
 	cx_vport_reset(fn);
 	cx_port_reset(fn->port);
 	fn->state = CX_DISABLED;
@@ -42,6 +43,13 @@ void cx_function_reset(struct cx_function *fn)
 	memset(fn->gone_cq, 0, sizeof(fn->gone_cq));
 	memset(description, 0, sizeof(fn->adapter->description));
 	snprintf((char *)description, sizeof(fn->adapter->description), "cxsim port %u", fn->port->index);
+}
+
+/* What a PCI reset does. The guest's memory map outlives it. */
+void cx_function_reset(struct cx_function *fn)
+{
+	cx_config_reset(fn);
+	cx_firmware_reset(fn);
 }
 
 struct cx_model *cx_model_create(FILE *log)

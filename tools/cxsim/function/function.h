@@ -30,6 +30,7 @@ enum {
 	CX_LOG_MAX_MACS		= 7,
 	CX_LOG_MAX_VLANS	= 11,
 	CX_ROCE_ADDRESSES	= 64,
+	CX_MAX_PAGES		= 1 << 16,
 	CX_MAX_HANDLERS		= 160,
 	/* What one function may hold in objects, page lists and translations. */
 	CX_MEMORY_QUOTA		= 32 << 20,
@@ -78,6 +79,9 @@ struct cx_faults {
 	struct cx_command_fault fail, delay, send, receive;
 	bool withhold, spare_qp1, stall_next, vanished;
 	bool forced_teardown, teardown_event;
+	/* The firmware runs no command. It may have left a syndrome, and may ask for a reset. */
+	bool stalled, needs_reset;
+	u32 syndrome;
 	bool next_qp_given;
 	u32 next_qp;
 };
@@ -128,8 +132,22 @@ struct cx_function {
 	struct cx_cq *due;
 };
 
+/* The guest's pages that the firmware holds. */
+struct cx_pages {
+	u64 address[CX_MAX_PAGES];
+	u32 held;
+	u32 wanted, spare;		/* how many it has asked for, or offered back */
+};
+
+/* The vendor's window in configuration space, which the driver uses as a lock. */
+struct cx_gateway {
+	u32 control, ticket, owner, address, data, reset_lock;
+};
+
 struct cx_options {
 	bool enhanced_ipoib;
+	bool physical;			/* the function is the physical one, not a virtual one */
+	bool iommu;			/* QEMU has one, and so unmaps ranges and not regions */
 };
 
 /* A card: the firmware, and what it serves. Each has one port, and one function on it. */
@@ -139,6 +157,9 @@ struct cx_adapter {
 	struct cx_faults faults;
 	u8 description[64];
 	u32 health;
+	u32 power_status, watts;
+	struct cx_pages pages;
+	struct cx_gateway gateway;
 	u32 commands[CX_MAX_HANDLERS];	/* how often each has run since the last census */
 };
 
@@ -180,12 +201,14 @@ static inline bool cx_has_channels(const struct cx_function *fn)
 	return cx_is_ethernet(fn) || fn->adapter->options.enhanced_ipoib;
 }
 
-enum cx_links { CX_ON_BOTH, CX_ON_IB, CX_ON_ETHERNET, CX_WITH_CHANNELS };
+enum cx_links { CX_ON_BOTH, CX_ON_IB, CX_ON_ETHERNET, CX_WITH_CHANNELS, CX_IF_PHYSICAL };
 
 static inline bool cx_link_is(const struct cx_function *fn, enum cx_links links)
 {
 	if (links == CX_WITH_CHANNELS)
 		return cx_has_channels(fn);
+	if (links == CX_IF_PHYSICAL)
+		return fn->adapter->options.physical;
 	return links != (cx_is_ethernet(fn) ? CX_ON_IB : CX_ON_ETHERNET);
 }
 

@@ -102,11 +102,19 @@ struct cx_eq *cx_eq_for(struct cx_function *fn, enum cx_event event)
 	return NULL;
 }
 
+/* An event is lost if the driver is not listening for its type. */
+void cx_event_send(struct cx_function *fn, u8 *entry)
+{
+	struct cx_eq *eq = cx_is_bus_master(fn) ? cx_eq_for(fn, entry[CX_EQE_TYPE]) : NULL;
+
+	if (eq)
+		cx_eq_post(eq, entry);
+}
+
 /* An asynchronous event about a QP, SRQ or CQ. */
 void cx_event_post(struct cx_object *about, enum cx_event event)
 {
 	u8 entry[CX_ENTRY_SIZE] = { [CX_EQE_TYPE] = (u8)event };
-	struct cx_eq *eq = cx_eq_for(about->fn, event);
 
 	cx_trace(about->fn, "event %#x %s=%u", event, cx_type_name(about->type), about->id);
 	if (event == CX_EVENT_CQ_ERROR) {
@@ -116,8 +124,7 @@ void cx_event_post(struct cx_object *about, enum cx_event event)
 		entry[CX_EQE_QUEUE_TYPE] = about->type == CX_SQ ? 2 : about->type == CX_RQ;
 		cx_put32(entry + CX_EQE_NUMBER, about->id);
 	}
-	if (eq)
-		cx_eq_post(eq, entry);
+	cx_event_send(about->fn, entry);
 }
 
 #define F(field)	CX_FIELD(eqc, field)

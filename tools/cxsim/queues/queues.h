@@ -165,6 +165,7 @@ struct cx_tally {
 void cx_eq_ring(struct cx_function *fn, u32 uar, u32 value, bool arm);
 void cx_eq_post(struct cx_eq *eq, u8 *entry);
 struct cx_eq *cx_eq_for(struct cx_function *fn, enum cx_event event);
+void cx_event_send(struct cx_function *fn, u8 *entry);
 void cx_event_post(struct cx_object *about, enum cx_event event);
 
 /* cq.c */

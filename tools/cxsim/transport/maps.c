@@ -65,7 +65,7 @@ int cx_link_map(struct cx_link *link, struct cx_region region, int fd, u64 offse
 	return error;
 }
 
-int cx_link_unmap(struct cx_link *link, u64 address, u64 size)
+static int cx_link_unmap_one(struct cx_link *link, u64 address, u64 size)
 {
 	struct cx_region region;
 
@@ -82,6 +82,30 @@ void cx_link_unmap_all(struct cx_link *link)
 	while (link->fn->regions) {
 		const struct cx_region *last = &link->fn->region[link->fn->regions - 1];
 
-		cx_link_unmap(link, last->address, last->size);
+		cx_link_unmap_one(link, last->address, last->size);
 	}
+}
+
+/*
+ * The specification wants exactly a region. QEMU's IOMMU also clears ranges of the
+ * address space, whatever they hold, as the kernel's VFIO lets it. None may cut a region.
+ */
+int cx_link_unmap(struct cx_link *link, u64 address, u64 size)
+{
+	struct cx_function *fn = link->fn;
+	u64 last = address + size - 1;
+	int error = cx_link_unmap_one(link, address, size);
+
+	if (!error || !fn->adapter->options.iommu || !size || last < address)
+		return error;
+	for (const struct cx_region *region = fn->region; region < fn->region + fn->regions; region++) {
+		u64 end = region->address + region->size - 1;
+
+		if (region->address <= last && end >= address && (region->address < address || end > last))
+			return -EINVAL;
+	}
+	for (u32 i = fn->regions; i--;)
+		if (fn->region[i].address - address < size)
+			cx_link_unmap_one(link, fn->region[i].address, fn->region[i].size);
+	return 0;
 }
