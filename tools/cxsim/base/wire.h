@@ -72,6 +72,7 @@ enum cx_event {
 	CX_EVENT_PORT_CHANGE	= 0x09,
 	CX_EVENT_COMMAND	= 0x0a,
 	CX_EVENT_PAGES		= 0x0b,
+	CX_EVENT_PAGE_FAULT	= 0x0c,
 	CX_EVENT_QP_REQUEST	= 0x10,
 	CX_EVENT_QP_ACCESS	= 0x11,
 	CX_EVENT_LAST_WQE	= 0x13,
@@ -122,8 +123,9 @@ enum cx_cqe_kind {
 	CX_CQE_RESP_ERR		= 14,
 };
 
-/* How a descriptor ended. All but the first two are the card's syndromes. */
+/* How a descriptor ended. All but the first three are the card's syndromes. */
 enum cx_result {
+	CX_PAGING		= -2,
 	CX_AGAIN		= -1,
 	CX_DONE			= 0,
 	CX_ERR_LENGTH		= 0x01,
@@ -187,6 +189,7 @@ enum {
 	CX_UMR_MASK		= 8,
 	CX_UMR_OFFSET_HIGH	= 16,
 	CX_UMR_SIZE		= 48,
+	CX_UMR_MUST_BE_OURS	= 0x08,
 	CX_UMR_HAS_OFFSET	= 0x10,
 	CX_UMR_MUST_BE_FREE	= 0x20,
 	CX_UMR_MUST_BE_VALID	= 0x40,
@@ -213,6 +216,7 @@ enum {
 
 #define CX_INLINE_DATA		0x80000000u
 #define CX_END_OF_LIST_KEY	0x100
+#define CX_NULL_KEY		0x200
 #define CX_ANY_QPN		0xffffff
 #define CX_SHARED_UID		0xffff
 #define CX_24_BITS		0xffffff

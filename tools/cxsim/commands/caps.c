@@ -3,8 +3,8 @@
 #include "commands.h"
 
 enum {
-	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_ATOMIC = 3, CX_CAP_ROCE, CX_CAP_IPOIB, CX_CAP_ENHANCED_IPOIB,
-	CX_CAP_FLOW_TABLE, CX_CAP_DEVICE_MEMORY = 0xf
+	CX_CAP_GENERAL, CX_CAP_ETHERNET, CX_CAP_PAGING, CX_CAP_ATOMIC, CX_CAP_ROCE, CX_CAP_IPOIB,
+	CX_CAP_ENHANCED_IPOIB, CX_CAP_FLOW_TABLE, CX_CAP_DEVICE_MEMORY = 0xf
 };
 enum { CX_NO_INLINE_NEEDED = 2, CX_ROCE_V1_AND_V2 = 5, CX_ROCE_IPV4_AND_IPV6 = 6 };
 enum { CX_ATOMIC_CMP_SWAP = 1, CX_ATOMIC_FETCH_ADD = 2 };
@@ -79,8 +79,6 @@ static void cx_caps_ethernet_port(u8 *caps)
 	CAP(modify_rq_counter_set_id, 1);
 	CAP(nic_receive_steering_discard, 1);
 	CAP(uctx_cap, MLX5_UCTX_CAP_RAW_TX);
-	CAP(device_frequency_mhz, CX_CLOCK_MHZ);
-	CAP(device_frequency_khz, CX_CLOCK_MHZ * 1000);
 }
 
 /* Zero means one InfiniBand port with 128 P_Keys and 8 GIDs, and no other feature. */
@@ -102,7 +100,15 @@ void cx_caps_general(const struct cx_function *fn, u8 *caps)
 	CAP(vport_counters, 1);
 	CAP(nic_flow_table, 1);
 	CAP(force_teardown, fn->adapter->faults.forced_teardown);
-	CAP(umr_indirect_mkey_disabled, 1);
+	/* Memory windows. */
+	CAP(imaicl, 1);
+	/* On-demand paging, and what its implicit regions need. */
+	CAP(pg, 1);
+	CAP(null_mkey, 1);
+	CAP(fixed_buffer_size, 1);
+	CAP(umr_extended_translation_offset, 1);
+	CAP(device_frequency_mhz, CX_CLOCK_MHZ);
+	CAP(device_frequency_khz, CX_CLOCK_MHZ * 1000);
 	CAP(port_module_event, fn->adapter->options.physical);
 	CAP(general_notification_event, fn->adapter->options.physical);
 	CAP(mcam_reg, fn->adapter->options.physical);
@@ -124,6 +130,26 @@ static void cx_caps_atomic(u8 *caps)
 	IFC_SET(atomic_caps, caps, atomic_operations,
 		CX_ATOMIC_CMP_SWAP | CX_ATOMIC_FETCH_ADD);
 	IFC_SET(atomic_caps, caps, atomic_size_qp, MLX5_ATOMIC_CAPS_ATOMIC_SIZE_QP_8_BYTES);
+}
+
+/* 6.1's mlx5_ifc.h and later ones put these in different structures, at the same place. */
+enum { CX_PAGING_RC = 0x10, CX_PAGING_UD = 0x18, CX_PAGING_XRC = 0x1c, CX_PAGING_SIZE = 0x40 };
+
+#define PAGING(at, field)	IFC_SET(odp_per_transport_service_cap, caps + (at), field, 1)
+
+static void cx_caps_paging(u8 *caps)
+{
+	static const u32 reliable[] = { CX_PAGING_RC, CX_PAGING_XRC };
+
+	for (size_t i = 0; i < CX_COUNT(reliable); i++) {
+		PAGING(reliable[i], send);
+		PAGING(reliable[i], receive);
+		PAGING(reliable[i], srq_receive);
+		PAGING(reliable[i], write);
+		PAGING(reliable[i], read);
+		PAGING(reliable[i], atomic);
+	}
+	PAGING(CX_PAGING_UD, send);
 }
 
 #define OFFLOAD(field, value)	IFC_SET(per_protocol_networking_offload_caps, caps, field, value)
@@ -235,6 +261,9 @@ static int cx_cmd_query_hca_cap(struct cx_command *cmd)
 		if (current)
 			memcpy(caps, cmd->fn->caps, sizeof(cmd->fn->caps));
 		return CX_OK;
+	case CX_CAP_PAGING:
+		cx_caps_paging(caps);
+		return CX_OK;
 	case CX_CAP_ATOMIC:
 		cx_caps_atomic(caps);
 		return CX_OK;
@@ -276,6 +305,13 @@ static int cx_cmd_set_hca_cap(struct cx_command *cmd)
 	if (cmd->op_mod >> 1 == CX_CAP_ATOMIC) {
 		if (IFC_GET(atomic_caps, wanted, atomic_req_8B_endianness_mode) != 1)
 			return cx_refuse(cmd->fn, CX_BAD_PARAM, "atomics are only host-endian");
+		return CX_OK;
+	}
+
+	if (cmd->op_mod >> 1 == CX_CAP_PAGING) {
+		cx_caps_paging(caps);
+		if (memcmp(caps, wanted, CX_PAGING_SIZE) != 0)
+			return cx_refuse(cmd->fn, CX_BAD_PARAM, "paging is only as it was offered");
 		return CX_OK;
 	}
 

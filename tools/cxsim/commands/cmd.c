@@ -17,6 +17,7 @@ static const struct {
 	{ cx_eq_commands, CX_ON_BOTH },
 	{ cx_cq_commands, CX_ON_BOTH },
 	{ cx_mkey_commands, CX_ON_BOTH },
+	{ cx_paging_commands, CX_ON_BOTH },
 	{ cx_srq_commands, CX_ON_BOTH },
 	{ cx_qp_commands, CX_ON_BOTH },
 	{ cx_multicast_commands, CX_ON_BOTH },

@@ -80,6 +80,12 @@ static int cx_cmd_query_adapter(struct cx_command *cmd)
 	return CX_OK;
 }
 
+static int cx_cmd_query_special_contexts(struct cx_command *cmd)
+{
+	IFC_SET(query_special_contexts_out, cmd->out, null_mkey, CX_NULL_KEY);
+	return CX_OK;
+}
+
 static int cx_cmd_nop(struct cx_command *cmd __attribute__((unused)))
 {
 	return CX_OK;
@@ -97,8 +103,7 @@ const struct cx_handler cx_hca_commands[] = {
 	CX_COMMAND(TEARDOWN_HCA, teardown_hca, cx_cmd_teardown_hca,
 		   CX_TAKES(CX_FIELD(teardown_hca_in, profile))),
 	CX_COMMAND(NOP, nop, cx_cmd_nop, .phase = CX_AFTER_ENABLE),
-	/* None of the special keys is offered, so each reads as zero. */
-	CX_COMMAND(QUERY_SPECIAL_CONTEXTS, query_special_contexts, cx_cmd_nop,
-		   .least_in = CX_SLOT_DATA, .least_out = CX_SLOT_DATA),
+	CX_COMMAND(QUERY_SPECIAL_CONTEXTS, query_special_contexts, cx_cmd_query_special_contexts,
+		   .least_out = IFC_OFFSET(query_special_contexts_out, null_mkey) + 4),
 	{}
 };

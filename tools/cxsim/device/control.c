@@ -53,6 +53,7 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_UNDERLAY_SENDS]		= "underlay-sends",
 	[CX_N_STALLS_RESET]		= "stalls-reset",
 	[CX_N_RESETS]			= "firmware-resets",
+	[CX_N_PAGE_FAULTS]		= "page-faults",
 };
 
 struct cx_reply {

@@ -15,7 +15,7 @@ static const struct {
 	[CX_XRCD]	= { "XRCD", 1, CX_MAX_OBJECTS },
 	[CX_EQ]		= { "EQ", 1, 1 << CX_LOG_MAX_EQS },
 	[CX_CQ]		= { "CQ", 1, CX_MAX_OBJECTS },
-	/* Index 1 would make the key that ends a scatter list, and 4 the mark of a repeat block. */
+	/* Index 1 would end a scatter list, 2 is the null key, and 4 would mark a repeat block. */
 	[CX_MKEY]	= { "mkey", 5, CX_MAX_OBJECTS },
 	[CX_SRQ]	= { "SRQ", 1, CX_MAX_OBJECTS },
 	/* Guess: QP0 and QP1 get ordinary numbers, as the driver allows for. */

@@ -292,7 +292,7 @@ void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion)
 	if (!to)
 		return;
 
-	cx_completion_encode(completion, cx_is_ethernet(fn) ? fn->fabric->now * CX_CLOCK_MHZ : 0, entry);
+	cx_completion_encode(completion, fn->fabric->now * CX_CLOCK_MHZ, entry);
 	cx_cq_publish(cq, to, entry, completion->kind, completion->solicited);
 	cq->unannounced++;
 	if (urgent)

@@ -102,4 +102,5 @@ void cx_qp_reset(struct cx_qp *qp)
 	qp->rnr_since = 0;
 	qp->silent_since = 0;
 	qp->established = false;
+	memset(qp->paging, 0, sizeof(qp->paging));
 }

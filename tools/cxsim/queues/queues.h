@@ -77,6 +77,9 @@ struct cx_completion {
 	u8 hash_type, headers;
 };
 
+enum cx_side { CX_REQUESTER, CX_RESPONDER, CX_SIDES };
+enum cx_paging { CX_NO_FAULT, CX_FAULT_SENT, CX_FAULT_FAILED };
+
 struct cx_datagram;
 struct cx_wqe;
 
@@ -92,6 +95,7 @@ struct cx_qp {
 	u64 record;
 	u32 sq_offset, sq_blocks, rq_entries;
 	u16 sq_head, rq_head;
+	enum cx_paging paging[CX_SIDES];
 	bool established;
 	bool only_umr;			/* an SQ that sends no frames */
 	bool stalled;			/* by a fault switch, until it is reset */
@@ -173,13 +177,14 @@ void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn);
 u64 cx_cqs_fire_due(struct cx_function *fn);
 void cx_cq_post(struct cx_cq *cq, const struct cx_completion *completion);
 
-/* mkey.c, umr.c, sgl.c */
+/* mkey.c, translate.c, umr.c, sgl.c */
 enum cx_access { CX_LOCAL_READ, CX_LOCAL_WRITE, CX_REMOTE_READ, CX_REMOTE_WRITE, CX_ATOMIC };
-const char *cx_mkey_flaw(const struct cx_function *fn, const u8 *context);
+const char *cx_mkey_flaw(const u8 *context);
 const char *cx_mkey_store(struct cx_mkey *mkey, u64 offset, const u8 *entries, u64 size);
 const struct cx_mkey *cx_mkey_check(const struct cx_qp *qp, u32 pd, u32 key, u64 address,
 				    u64 length, enum cx_access access);
 u8 *cx_mkey_map(const struct cx_mkey *mkey, u64 address, u64 *length, bool write);
+bool cx_mkey_is_absent(const struct cx_mkey *mkey, u64 address, u64 *length, bool write);
 bool cx_mkey_invalidate(const struct cx_qp *qp, u32 pd, u32 key);
 enum cx_result cx_umr_run(struct cx_qp *qp, struct cx_wqe *wqe);
 void cx_sgl_init(struct cx_sgl *sgl);
@@ -213,6 +218,11 @@ enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, u64 length,
 void cx_receive_complete(struct cx_qp *qp, struct cx_receive *receive, enum cx_result result);
 void cx_rq_flush(struct cx_qp *qp);
 
+/* paging.c. Each returns whether the work must wait for the driver to bring pages in. */
+bool cx_page_send(struct cx_qp *qp, const struct cx_wqe *wqe);
+bool cx_page_receive(struct cx_qp *qp, const struct cx_srq *srq, const struct cx_receive *receive);
+bool cx_page_remote(struct cx_qp *qp, u32 key, const struct cx_sgl *target, bool write);
+
 /* offload.c */
 enum cx_result cx_lso_run(struct cx_qp *qp, const struct cx_wqe *wqe, const struct cx_inet *inet,
 			  const struct cx_sink *sink);
@@ -231,6 +241,7 @@ int cx_record_take(struct cx_object *owner, u64 *record, bool in_umem, u32 umem)
 extern const struct cx_handler cx_eq_commands[];
 extern const struct cx_handler cx_cq_commands[];
 extern const struct cx_handler cx_mkey_commands[];
+extern const struct cx_handler cx_paging_commands[];
 extern const struct cx_handler cx_srq_commands[];
 extern const struct cx_handler cx_counter_commands[];
 extern const struct cx_handler cx_devx_commands[];

@@ -38,12 +38,27 @@ static enum cx_result cx_receive_scatter(struct cx_qp *qp, u32 pd, const u8 *lis
 }
 
 /* An SRQ is a linked list: each descriptor starts with the index of the next. */
+static enum cx_result cx_srq_read(struct cx_qp *qp, const struct cx_srq *srq, u64 length,
+				  struct cx_sgl *space, u16 *next)
+{
+	u32 size = 1u << srq->log_stride;
+	u8 raw[CX_MAX_RECEIVE_SIZE];
+
+	if (!cx_buffer_read(qp->object.fn, &srq->buffer, (u64)srq->head * size, raw, size))
+		return CX_ERR_PROTECTION;
+	if (cx_be16(raw + 2) >> srq->log_size)
+		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
+				 "SRQ %u: descriptor %u links past the ring", srq->object.id, srq->head);
+	*next = cx_be16(raw + 2);
+	return cx_receive_scatter(qp, srq->pd, raw + CX_WQE_UNIT, size - CX_WQE_UNIT, length, space);
+}
+
 static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, u64 length,
 				  struct cx_receive *receive)
 {
 	u32 posted = cx_ring_posted(qp, srq->record, srq->consumed, 1u << srq->log_size);
-	u32 size = 1u << srq->log_stride;
-	u8 raw[CX_MAX_RECEIVE_SIZE];
+	enum cx_result result;
+	u16 next = srq->head;
 
 	if (!posted)
 		return CX_AGAIN;
@@ -51,19 +66,17 @@ static enum cx_result cx_srq_take(struct cx_qp *qp, struct cx_srq *srq, u64 leng
 	receive->completion.srqn = cx_qp_handle(qp, srq);
 	if (srq->cq)
 		receive->cq = srq->cq;
+	result = cx_srq_read(qp, srq, length, &receive->space, &next);
+	if (!result && cx_page_receive(qp, srq, receive))
+		return CX_PAGING;
+
+	srq->head = next;
 	srq->consumed++;
 	if (posted - 1 < srq->limit) {
 		srq->limit = 0;
 		cx_event_post(&srq->object, CX_EVENT_SRQ_LIMIT);
 	}
-
-	if (!cx_buffer_read(qp->object.fn, &srq->buffer, (u64)srq->head * size, raw, size))
-		return CX_ERR_PROTECTION;
-	if (cx_be16(raw + 2) >> srq->log_size)
-		return cx_refuse(qp->object.fn, CX_ERR_OPERATION,
-				 "SRQ %u: descriptor %u links past the ring", srq->object.id, srq->head);
-	srq->head = cx_be16(raw + 2);
-	return cx_receive_scatter(qp, srq->pd, raw + CX_WQE_UNIT, size - CX_WQE_UNIT, length, &receive->space);
+	return result;
 }
 
 u32 cx_rq_posted(struct cx_qp *qp)
@@ -82,13 +95,13 @@ void cx_receive_init(struct cx_qp *qp, struct cx_receive *receive)
 
 /*
  * Take the next receive, from @srq if there is one, with space for up to @length bytes.
- * Unless that gives CX_AGAIN, the caller must complete it.
+ * Unless that gives CX_AGAIN or CX_PAGING, the caller must complete it.
  */
 enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, u64 length, struct cx_receive *receive)
 {
 	u32 size = CX_WQE_UNIT << QPC(qp, log_rq_stride);
+	enum cx_result result = CX_ERR_PROTECTION;
 	u8 raw[CX_MAX_RECEIVE_SIZE];
-	u64 slot;
 
 	cx_receive_init(qp, receive);
 	if (srq)
@@ -96,10 +109,13 @@ enum cx_result cx_receive_take(struct cx_qp *qp, struct cx_srq *srq, u64 length,
 	if (!qp->rq_entries || !cx_rq_posted(qp))
 		return CX_AGAIN;
 
-	slot = qp->rq_head++ & (qp->rq_entries - 1);
-	if (!cx_buffer_read(qp->object.fn, &qp->buffer, slot * size, raw, size))
-		return CX_ERR_PROTECTION;
-	return cx_receive_scatter(qp, QPC(qp, pd), raw, size, length, &receive->space);
+	if (cx_buffer_read(qp->object.fn, &qp->buffer, (u64)(qp->rq_head & (qp->rq_entries - 1)) * size, raw,
+			   size))
+		result = cx_receive_scatter(qp, QPC(qp, pd), raw, size, length, &receive->space);
+	if (!result && cx_page_receive(qp, NULL, receive))
+		return CX_PAGING;
+	qp->rq_head++;
+	return result;
 }
 
 void cx_receive_complete(struct cx_qp *qp, struct cx_receive *receive, enum cx_result result)

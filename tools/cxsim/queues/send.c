@@ -71,7 +71,9 @@ static enum cx_result cx_sq_execute(struct cx_qp *qp, struct cx_wqe *wqe)
 		cx_count(qp->object.fn, CX_N_NOPS);
 		return CX_DONE;
 	}
-	return wqe->opcode == CX_OP_UMR ? cx_umr_run(qp, wqe) : qp->transmit(qp, wqe);
+	if (wqe->opcode == CX_OP_UMR)
+		return cx_umr_run(qp, wqe);
+	return cx_page_send(qp, wqe) ? CX_AGAIN : qp->transmit(qp, wqe);
 }
 
 /* A descriptor that fails completes even if it did not ask to. */

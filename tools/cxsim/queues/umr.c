@@ -63,6 +63,9 @@ static const char *cx_umr_forbidden(const struct cx_qp *qp, const struct cx_wqe 
 	if (qp->type != CX_ST_UMR &&
 	    (IFC_GET(mkc, mkey->context, pd) != QPC(qp, pd) || (mask & BIT_ULL(CX_MASK_PD))))
 		return "it is in another PD";
+	if ((flags & CX_UMR_MUST_BE_OURS) && IFC_GET(mkc, mkey->context, qpn) != CX_ANY_QPN &&
+	    IFC_GET(mkc, mkey->context, qpn) != qp->object.id)
+		return "it is bound to another QP";
 	if ((flags & CX_UMR_MUST_BE_FREE) && !is_free)
 		return "it is still valid";
 	if ((flags & CX_UMR_MUST_BE_VALID) && is_free)
@@ -106,7 +109,7 @@ static const char *cx_umr_apply(const struct cx_wqe *wqe, struct cx_mkey *mkey)
 		return "the mask names a field that is not offered";
 	if (!cx_object_find(mkey->object.fn, CX_PD, IFC_GET(mkc, context, pd)))
 		return "there is no such PD";
-	flaw = cx_mkey_flaw(mkey->object.fn, context);
+	flaw = cx_mkey_flaw(context);
 	if (!flaw)
 		flaw = cx_umr_translate(wqe, mkey);
 	if (flaw)

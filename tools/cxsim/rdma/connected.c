@@ -107,6 +107,12 @@ static enum cx_result cx_request_not_ready(const struct cx_request *request)
 	return CX_AGAIN;
 }
 
+/* Guess: a responder's page fault uses up none of the requester's retries. */
+static enum cx_result cx_request_paging(const struct cx_request *request)
+{
+	return cx_qp_is_reliable(request->qp) ? CX_AGAIN : cx_request_lost(request->qp);
+}
+
 /* The responder turns the request down without a receive to report it in. */
 static enum cx_result cx_request_denied(const struct cx_request *request, enum cx_result result)
 {
@@ -154,6 +160,8 @@ static enum cx_result cx_request_send(const struct cx_request *request)
 	result = cx_receive_take(peer, request->srq, wqe->data.length, &receive);
 	if (result == CX_AGAIN)
 		return cx_request_not_ready(request);
+	if (result == CX_PAGING)
+		return cx_request_paging(request);
 	if (!result && wqe->data.length > receive.space.length)
 		result = cx_refuse(peer->object.fn, CX_ERR_LENGTH,
 				   "QP %u: %llu bytes do not fit a receive of %llu",
@@ -201,6 +209,8 @@ static enum cx_result cx_request_write(const struct cx_request *request)
 
 	if (!cx_request_target(request, QPC(request->peer, rwe), CX_REMOTE_WRITE, &target))
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
+	if (cx_page_remote(request->peer, wqe->rkey, &target, true))
+		return cx_request_paging(request);
 	if (notifies)
 		taken = cx_receive_take(request->peer, request->srq, 0, &receive);
 	if (taken == CX_AGAIN)
@@ -218,11 +228,14 @@ static enum cx_result cx_request_write(const struct cx_request *request)
 static enum cx_result cx_request_read(const struct cx_request *request)
 {
 	const struct cx_wqe *wqe = request->wqe;
-	enum cx_copy copy = CX_BAD_SOURCE;
 	struct cx_sgl source;
+	enum cx_copy copy;
 
-	if (cx_request_target(request, QPC(request->peer, rre), CX_REMOTE_READ, &source))
-		copy = cx_sgl_copy(&wqe->data, 0, &source, 0, wqe->data.length);
+	if (!cx_request_target(request, QPC(request->peer, rre), CX_REMOTE_READ, &source))
+		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
+	if (cx_page_remote(request->peer, wqe->rkey, &source, false))
+		return cx_request_paging(request);
+	copy = cx_sgl_copy(&wqe->data, 0, &source, 0, wqe->data.length);
 	if (copy == CX_BAD_SOURCE)
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
 	return copy ? CX_ERR_PROTECTION : CX_DONE;
@@ -244,8 +257,11 @@ static enum cx_result cx_request_atomic(const struct cx_request *request)
 			  wqe->remote_address);
 		return cx_request_denied(request, CX_ERR_REMOTE_REQUEST);
 	}
-	if (!cx_request_target(request, QPC(request->peer, rae), CX_ATOMIC, &target) ||
-	    !cx_sgl_read(&target, 0, (u8 *)&old, sizeof(old)))
+	if (!cx_request_target(request, QPC(request->peer, rae), CX_ATOMIC, &target))
+		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
+	if (cx_page_remote(request->peer, wqe->rkey, &target, true))
+		return cx_request_paging(request);
+	if (!cx_sgl_read(&target, 0, (u8 *)&old, sizeof(old)))
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
 
 	if (wqe->opcode == CX_OP_ATOMIC_FA)

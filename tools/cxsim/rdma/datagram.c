@@ -120,10 +120,10 @@ static bool cx_datagram_deliver(struct cx_qp *qp, const struct cx_datagram *pack
 		return true;
 	}
 	result = cx_receive_take(qp, qp->srq, CX_GRH_SIZE + packet->length, &receive);
-	if (result == CX_AGAIN) {
+	if (result == CX_AGAIN)
 		cx_qp_starve(qp);
+	if (result == CX_AGAIN || result == CX_PAGING)
 		return false;
-	}
 	if (!result)
 		result = cx_datagram_scatter(qp, packet, &receive.space);
 
