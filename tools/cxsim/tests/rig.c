@@ -181,6 +181,27 @@ static void rig_port_queues(struct rig_port *port)
 	port->cq.id = rig_make(port);
 }
 
+u32 rig_wanted_pages(struct rig_port *port)
+{
+	IFC_SET(query_pages_in, rig_begin(port, MLX5_CMD_OP_QUERY_PAGES, 0), op_mod,
+		MLX5_QUERY_PAGES_IN_OP_MOD_INIT_PAGES);
+	rig_make(port);
+	return IFC_GET(query_pages_out, port->rig->out, num_pages);
+}
+
+/* The rig is short of memory, so they are all one page. Returns the status. */
+int rig_give_pages(struct rig_port *port, u32 count)
+{
+	u8 *in = rig_begin(port, MLX5_CMD_OP_MANAGE_PAGES, 0);
+
+	port->firmware_page = port->firmware_page ?: rig_pages(port->rig, 1);
+	IFC_SET(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_SUCCESS);
+	IFC_SET(manage_pages_in, in, input_num_entries, count);
+	for (u64 i = 0; i < count; i++)
+		cx_put64(IFC_AT(manage_pages_in, in, pas) + 8 * i, port->firmware_page);
+	return rig_exec(port);
+}
+
 static void rig_port_start(struct rig *rig, u32 index)
 {
 	struct rig_port *port = &rig->port[index];
@@ -200,6 +221,8 @@ static void rig_port_start(struct rig *rig, u32 index)
 	rig_write(port, CX_REG_CMDQ_HIGH, 0);
 	rig_write(port, CX_REG_CMDQ_LOW, (u32)port->cmdq);
 	rig_bare(port, MLX5_CMD_OP_ENABLE_HCA);
+	if (fn->adapter->options.physical)
+		rig_give_pages(port, rig_wanted_pages(port));
 	rig_bare(port, MLX5_CMD_OP_INIT_HCA);
 	port->uar = rig_bare(port, MLX5_CMD_OP_ALLOC_UAR);
 	port->pd = rig_bare(port, MLX5_CMD_OP_ALLOC_PD);
@@ -225,8 +248,9 @@ struct rig *rig_create(enum rig_kind kind)
 	assert(rig->memory && rig->model);
 	rig->fabric = &rig->model->fabric;
 	fflush(rig->fabric->log);
-	cx_model_configure(rig->model, kind == RIG_ETHERNET,
-			   (struct cx_options){ .enhanced_ipoib = kind == RIG_ENHANCED });
+	cx_model_configure(rig->model, kind == RIG_ETHERNET, (struct cx_options){
+		.enhanced_ipoib = kind == RIG_ENHANCED, .physical = kind == RIG_PHYSICAL
+	});
 	for (u32 i = 0; i < CX_MAX_PORTS; i++)
 		rig_port_start(rig, i);
 	return rig;
@@ -403,13 +427,20 @@ const u8 *rig_poll(struct rig_port *port)
 	return entry;
 }
 
-/* The type of the next event, or -1. */
-int rig_event(struct rig_port *port)
+const u8 *rig_event_entry(struct rig_port *port)
 {
 	const u8 *entry = rig_at(port->rig, port->eq_ring + port->events % RIG_DEPTH * 64ULL);
 
 	if ((entry[63] & 1) != port->events / RIG_DEPTH % 2)
-		return -1;
+		return NULL;
 	rig_write(port, port->uar * CX_PAGE_SIZE + CX_UAR_EQ_UPDATE, port->eq << 24 | ++port->events);
-	return entry[CX_EQE_TYPE];
+	return entry;
+}
+
+/* The type of the next event, or -1. */
+int rig_event(struct rig_port *port)
+{
+	const u8 *entry = rig_event_entry(port);
+
+	return entry ? entry[CX_EQE_TYPE] : -1;
 }

@@ -27,7 +27,7 @@ struct rig_cq {
 struct rig_port {
 	struct rig *rig;
 	struct cx_function *fn;
-	u64 cmdq, mailboxes, eq_ring, buffer;
+	u64 cmdq, mailboxes, eq_ring, buffer, firmware_page;
 	u32 uar, pd, eq, lkey, events, interrupts;
 	struct rig_cq cq;
 };
@@ -56,7 +56,7 @@ struct rig_wqe {
 	u32 size;
 };
 
-enum rig_kind { RIG_PLAIN, RIG_ETHERNET, RIG_ENHANCED };
+enum rig_kind { RIG_PLAIN, RIG_ETHERNET, RIG_ENHANCED, RIG_PHYSICAL };
 
 struct rig *rig_create(enum rig_kind kind);
 void rig_destroy(struct rig *rig);
@@ -73,6 +73,8 @@ int rig_exec(struct rig_port *port);
 u32 rig_make(struct rig_port *port);
 int rig_simple(struct rig_port *port, u16 opcode, u32 id);
 
+u32 rig_wanted_pages(struct rig_port *port);
+int rig_give_pages(struct rig_port *port, u32 count);
 u32 rig_key(struct rig_port *port, u32 pd, u32 access);
 u32 rig_srq(struct rig_port *port, u64 *ring, u64 *record);
 struct rig_qp rig_qp(struct rig_port *port, u32 type, u32 srq);
@@ -86,6 +88,7 @@ u8 *rig_wqe_av(struct rig_wqe *wqe, u16 lid, u32 qpn, u32 qkey);
 void rig_post(struct rig_qp *qp, u8 opcode, u32 immediate, struct rig_wqe *wqe);
 void rig_receive(struct rig_qp *qp, u32 key, u64 address, u32 length);
 const u8 *rig_poll(struct rig_port *port);
+const u8 *rig_event_entry(struct rig_port *port);
 int rig_event(struct rig_port *port);
 
 /* rig_ethernet.c */

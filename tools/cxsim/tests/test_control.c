@@ -45,6 +45,25 @@ TEST(withheld_completions_come_later_and_in_order)
 					 CX_CQE_WQE_COUNTER), i);
 }
 
+TEST(a_stalled_queue_outlasts_clear_and_stalls_no_other)
+{
+	struct rig_qp qp[2], other[2];
+	struct rig_wqe wqe = {};
+
+	rig_pair(rig, CX_ST_UC, qp);
+	rig_pair(rig, CX_ST_UC, other);
+	control("stall-queue port=0");
+	rig_post(&qp[0], CX_OP_SEND, 0, &wqe);
+	control("clear");
+	rig_advance(rig, 1000000);
+	assert_null(rig_poll(near));
+	rig_post(&other[0], CX_OP_SEND, 0, &wqe);
+	expect_completion(near, CX_CQE_REQ, CX_DONE);
+
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_2RST_QP, qp[0].id), CX_OK);
+	assert_int_equal(rig->fabric->counter[CX_N_STALLS_RESET], 1);
+}
+
 TEST(vanished_port_reads_as_ones_and_does_nothing)
 {
 	u8 word[4];

@@ -92,6 +92,22 @@ TEST(maps_stay_inside_their_file_and_apart)
 	disconnect_client();
 }
 
+TEST(an_iommu_may_unmap_a_range_that_cuts_no_region)
+{
+	u64 map[4] = { 32 | 3ULL << 32, 0, 0x10000, 2ULL * CX_PAGE_SIZE };
+	u64 unmap[3] = { 24, 0, 0x11000 };
+
+	connect_client();
+	near->fn->adapter->options.iommu = true;
+	assert_int_equal(request(2, map, sizeof(map), -1), 0);
+	assert_int_equal(request(3, unmap, sizeof(unmap), -1), EINVAL);
+	assert_int_equal(near->fn->regions, 1);
+	unmap[2] = 1 << 20;
+	assert_int_equal(request(3, unmap, sizeof(unmap), -1), 0);
+	assert_int_equal(near->fn->regions, 0);
+	disconnect_client();
+}
+
 TEST(the_reply_names_no_capability_that_the_client_did_not)
 {
 	char version[] = "\0\0\1\0{\"capabilities\":{\"pgsizes\":4096}}";
