@@ -105,3 +105,33 @@ builds() { xargs <builds; }
 	run bring en-tx-dma-fifo
 	expect 1 'in a form that the lab cannot take out'
 }
+
+@test "RHEL's source gets the options that it cannot build without, and no other source does" {
+	config() { cat "$(kernel "$tree")/linux/.config"; }
+	run config
+	expect 0 CONFIG_EXT2_FS=y
+	expect_no CONFIG_RHEL_DIFFERENCES
+	echo 'RHEL_MAJOR = 9' >"$tree/Makefile.rhelver"
+	run config
+	expect 0 CONFIG_RHEL_DIFFERENCES=y CONFIG_EXT4_FS=y
+	expect_no CONFIG_EXT2_FS=y
+	expect_no CONFIG_RANDOMIZE_BASE
+	expect_no 'does not take'
+	echo 'RHEL_MAJOR = 8' >"$tree/Makefile.rhelver"
+	run config
+	expect 0 CONFIG_RHEL_DIFFERENCES=y CONFIG_RANDOMIZE_BASE=y
+}
+
+@test "a case with a misspelt header stops the run" {
+	mkdir copy
+	cp -R "$top"/{ci,tests} copy
+	misspelt() {
+		sed "$1" "$top/tests/guest/eth.case" >copy/tests/guest/eth.case
+		CASE=none run copy/tests/lab/cases
+		expect 1 "$2"
+	}
+	misspelt '' 'no case none'
+	misspelt 's/^# Lab:/# Labs:/' "does not know: '# Labs: --link eth'"
+	misspelt '/^# Pairs/d; s/^# Kernels:/# Kernels/' 'does not say where it runs'
+	misspelt 's/debian-7.3/debain-7.3/' "'debain-7.3', which is no kernel"
+}
