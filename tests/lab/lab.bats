@@ -12,6 +12,7 @@ guest() {
 
 @test "wrong usage exits 2" {
 	for options in '--kernel none' '--without none' '--without ../ci' '--link other' '--pcap file' '--cpus 9' '--drivers other' \
+		'--ipoib other' '--ipoib enhanced --link eth' '--function other' \
 		'--drivers stock --without ib-inline-hdr' '--timeout 0' --frobnicate '--fault none'; do
 		# shellcheck disable=SC2086
 		guest true $options

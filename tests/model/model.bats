@@ -56,6 +56,10 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	expect 2 shorter
 	run "$cxsim" --link fibre a
 	expect 2 'takes ib or eth'
+	run "$cxsim" --function both a
+	expect 2 'takes virtual or physical'
+	run "$cxsim" --link eth --ipoib enhanced a
+	expect 2 'only InfiniBand ports'
 	run "$cxsim" --fault link-down a
 	expect 2 'give --link eth'
 	run "$cxsim" --fault link-down --link eth --pcap missing/frames a
