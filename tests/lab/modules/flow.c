@@ -99,6 +99,39 @@ int probe_flow_table_type(struct rig *rig)
 	return flow_with_tables(rig, flow_forward_by_type);
 }
 
+#define FLOW_FILL(field) MLX5_SET(fte_match_param, match, field, ones)
+
+/* Those that the trace events print and the model can match, but for the addresses. */
+static void flow_fill_fields(void *match)
+{
+	u32 ones = U32_MAX;
+
+	FLOW_FILL(outer_headers.ethertype);
+	FLOW_FILL(outer_headers.ip_protocol);
+	FLOW_FILL(outer_headers.tcp_flags);
+	FLOW_FILL(outer_headers.tcp_sport);
+	FLOW_FILL(outer_headers.tcp_dport);
+	FLOW_FILL(outer_headers.udp_sport);
+	FLOW_FILL(outer_headers.udp_dport);
+	FLOW_FILL(outer_headers.first_vid);
+	FLOW_FILL(outer_headers.first_prio);
+	FLOW_FILL(outer_headers.first_cfi);
+	FLOW_FILL(outer_headers.ip_dscp);
+	FLOW_FILL(outer_headers.ip_ecn);
+	FLOW_FILL(outer_headers.cvlan_tag);
+	FLOW_FILL(outer_headers.svlan_tag);
+	FLOW_FILL(outer_headers.frag);
+	FLOW_FILL(misc_parameters.gre_key.key);
+	FLOW_FILL(misc_parameters.source_sqn);
+	FLOW_FILL(misc_parameters.outer_second_prio);
+	FLOW_FILL(misc_parameters.outer_second_cfi);
+	FLOW_FILL(misc_parameters.outer_second_vid);
+	FLOW_FILL(misc_parameters.outer_second_cvlan_tag);
+	FLOW_FILL(misc_parameters.outer_second_svlan_tag);
+	FLOW_FILL(misc_parameters.gre_protocol);
+	FLOW_FILL(misc_parameters.outer_ipv6_flow_label);
+}
+
 static int flow_match_fields(struct mlx5_flow_table *table, struct mlx5_flow_table *next)
 {
 	static const u8 source[] = { 0x00, 0x11, 0x22, 0x33, 0x44, 0x55 };
@@ -111,24 +144,19 @@ static int flow_match_fields(struct mlx5_flow_table *table, struct mlx5_flow_tab
 	spec->match_criteria_enable = MLX5_MATCH_OUTER_HEADERS | MLX5_MATCH_MISC_PARAMETERS;
 	mask = MLX5_ADDR_OF(fte_match_param, spec->match_criteria, outer_headers);
 	value = MLX5_ADDR_OF(fte_match_param, spec->match_value, outer_headers);
-	memset(mask, 0xff, MLX5_ST_SZ_BYTES(fte_match_set_lyr_2_4));
-	memset(value, 0xff, MLX5_ST_SZ_BYTES(fte_match_set_lyr_2_4));
+	flow_fill_fields(spec->match_criteria);
+	flow_fill_fields(spec->match_value);
+	memset(MLX5_ADDR_OF(fte_match_set_lyr_2_4, mask, smac_47_16), 0xff, sizeof(source));
 	memcpy(MLX5_ADDR_OF(fte_match_set_lyr_2_4, value, smac_47_16), source, sizeof(source));
 	MLX5_SET(fte_match_set_lyr_2_4, mask, dmac_47_16, 0x01000000);
 	MLX5_SET(fte_match_set_lyr_2_4, value, dmac_47_16, 0x01000000);
-	MLX5_SET(fte_match_set_lyr_2_4, mask, dmac_15_0, 0);
-	MLX5_SET(fte_match_set_lyr_2_4, value, dmac_15_0, 0);
-	memset(MLX5_ADDR_OF(fte_match_param, spec->match_criteria, misc_parameters), 0xff,
-	       MLX5_ST_SZ_BYTES(fte_match_set_misc));
-	memset(MLX5_ADDR_OF(fte_match_param, spec->match_value, misc_parameters), 0xff,
-	       MLX5_ST_SZ_BYTES(fte_match_set_misc));
 
 	err = flow_rule_try(table, spec, NULL);
 	kvfree(spec);
 	return err;
 }
 
-/* A rule for one source and any multicast destination, with all other bits set. */
+/* A rule for one source and any multicast destination, with the other fields all ones. */
 int probe_flow_fields(struct rig *rig)
 {
 	return flow_with_tables(rig, flow_match_fields);

@@ -201,6 +201,8 @@ static void cx_caps_fields(const struct cx_function *fn, u8 *fields)
 	FIELD(tcp_sport);
 	FIELD(tcp_dport);
 	FIELD(tcp_flags);
+	FIELD(gre_protocol);
+	FIELD(gre_key);
 	if (!cx_is_ethernet(fn))
 		return;
 	FIELD(dmac);

@@ -2,6 +2,8 @@
 /* Matching a frame against the flow tables. */
 #include "ethernet.h"
 
+enum { CX_GRE_HAS_CHECKSUM = 0x80, CX_GRE_HAS_KEY = 0x20 };
+
 #define OUTER(field, value)	IFC_SET(fte_match_param, key, outer_headers.field, value)
 #define OUTER_AT(field)		IFC_AT(fte_match_param, key, outer_headers.field)
 #define MISC(field, value)	IFC_SET(fte_match_param, key, misc_parameters.field, value)
@@ -52,7 +54,20 @@ static void cx_key_network(u8 *key, const u8 *bytes, const struct cx_inet *inet)
 	OUTER(ip_ecn, class);
 }
 
-/* The frame's fields, laid out as a rule's are. Those of tunnels stay zero. */
+/* The key follows the checksum, if the header has each. */
+static void cx_key_gre(u8 *key, const u8 *gre, u32 size)
+{
+	u32 at;
+
+	if (size < 4)
+		return;
+	memcpy(IFC_AT(fte_match_param, key, misc_parameters.gre_protocol), gre + 2, 2);
+	at = gre[0] & CX_GRE_HAS_CHECKSUM ? 8 : 4;
+	if ((gre[0] & CX_GRE_HAS_KEY) && size >= at + 4)
+		memcpy(IFC_AT(fte_match_param, key, misc_parameters.gre_key), gre + at, 4);
+}
+
+/* The frame's fields, laid out as a rule's are. */
 static void cx_key_build(u8 *key, const struct cx_frame *frame)
 {
 	const struct cx_inet *inet = &frame->inet;
@@ -66,6 +81,8 @@ static void cx_key_build(u8 *key, const struct cx_frame *frame)
 		OUTER(tcp_flags, cx_be16(transport + CX_TCP_OFFSET));
 	} else if (inet->checksum) {
 		memcpy(OUTER_AT(udp_sport), transport, 4);
+	} else if (inet->protocol == IPPROTO_GRE && !inet->fragment) {
+		cx_key_gre(key, transport, inet->end - inet->transport);
 	}
 }
 
@@ -146,5 +163,6 @@ const struct cx_field cx_match_fields[] = {
 	O(tcp_flags), O(tcp_sport), O(tcp_dport), O(udp_sport), O(udp_dport),
 	M(source_sqn), M(outer_second_prio), M(outer_second_cfi), M(outer_second_vid),
 	M(outer_second_cvlan_tag), M(outer_second_svlan_tag), M(outer_ipv6_flow_label),
+	M(gre_protocol), M(gre_key),
 	{}
 };

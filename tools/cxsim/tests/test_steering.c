@@ -81,6 +81,28 @@ ETHERNET_TEST(the_lowest_entry_that_matches_wins)
 	assert_int_equal(queue_of_frame(100), 0);
 }
 
+ETHERNET_TEST(a_rule_can_match_the_protocol_and_key_of_gre)
+{
+	u32 length = rig_frame(frame, 4, IPPROTO_GRE, 0, 58);
+	u8 *gre = frame + ETH_HLEN + CX_IP_SIZE;
+	struct rig_rule rule = {};
+
+	queues_create();
+	IFC_SET(fte_match_param, rule.mask, misc_parameters.gre_protocol, 0xffff);
+	IFC_SET(fte_match_param, rule.value, misc_parameters.gre_protocol, ETH_P_TEB);
+	IFC_SET(fte_match_param, rule.mask, misc_parameters.gre_key.key, 0xff);
+	IFC_SET(fte_match_param, rule.value, misc_parameters.gre_key.key, 7);
+	rule.tir = tir[1];
+	add(rig_catch_all(far, tir[0]), 0, &rule);
+
+	cx_put64(gre, 0x2000655800000007);
+	assert_int_equal(queue_of_frame(length), 1);
+	cx_put64(gre, 0x0000655800000007);
+	assert_int_equal(queue_of_frame(length), 0);
+	cx_put64(gre, 0x2000080000000007);
+	assert_int_equal(queue_of_frame(length), 0);
+}
+
 ETHERNET_TEST(tables_chain_by_rule_and_by_miss)
 {
 	struct rig_rule jump = {}, all = {}, both = {};
