@@ -7,7 +7,7 @@ lab-ipoib
 stall() {
 	echo 0 >"/sys/class/net/$1/queues/tx-0/xps_cpus"
 	echo 3 >"/sys/class/net/$1/queues/tx-1/xps_cpus"
-	echo 3000 >"/sys/class/net/$1/queues/tx-1/byte_queue_limits/limit_max"
+	echo 200 >"/sys/class/net/$1/queues/tx-1/byte_queue_limits/limit_max"
 	within 30 ping -c 1 -w 1 "$2"
 	timeouts=$(dmesg | grep -c "$1: transmit timeout") || :
 	cxsim-ctl stall-queue port=0
