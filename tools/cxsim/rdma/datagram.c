@@ -159,6 +159,24 @@ static void cx_datagram_flood(struct cx_function *from, const struct cx_datagram
 	}
 }
 
+static void cx_datagram_unicast(struct cx_function *from, const struct cx_datagram *packet)
+{
+	struct cx_qp *qp = NULL;
+	struct cx_function *fn;
+
+	if (packet->roce)
+		fn = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
+				   packet->length);
+	else
+		fn = cx_function_at(from->fabric, packet->dlid);
+	if (fn)
+		qp = packet->dest_qpn == 1 ? fn->gsi : cx_object_find(fn, CX_QP, packet->dest_qpn);
+	if (!cx_datagram_deliver(qp, packet)) {
+		cx_count(from, CX_N_DROPPED);
+		cx_trace(from, "datagram for LID %#x QP %u dropped", packet->dlid, packet->dest_qpn);
+	}
+}
+
 static void cx_datagram_ask_sa(struct cx_function *from, const struct cx_datagram *request)
 {
 	u8 mad[CX_MAD_SIZE];
@@ -170,41 +188,12 @@ static void cx_datagram_ask_sa(struct cx_function *from, const struct cx_datagra
 		.dest_qpn = request->source_qpn,
 		.qkey = CX_GSI_QKEY,
 		.payload = mad,
+		.length = sizeof(mad),
 	};
 
 	memcpy(mad, request->payload, cx_min(request->length, sizeof(mad)));
 	if (cx_sa_serve(from->port, mad, request->length))
-		cx_datagram_send(from, &reply, sizeof(mad));
-}
-
-static void cx_datagram_route(struct cx_function *from, const struct cx_datagram *packet)
-{
-	bool multicast = cx_datagram_is_multicast(packet);
-	struct cx_qp *qp = NULL;
-	struct cx_function *fn;
-
-	if (packet->slid != CX_SM_LID)
-		cx_port_account(from->port, true, multicast, 1, packet->length);
-	if (multicast && packet->has_grh && packet->dest_qpn == CX_ANY_QPN) {
-		cx_datagram_flood(from, packet);
-		return;
-	}
-	if (packet->dlid == CX_SM_LID && packet->dest_qpn == 1 && packet->qkey == CX_GSI_QKEY) {
-		cx_datagram_ask_sa(from, packet);
-		return;
-	}
-
-	if (packet->roce)
-		fn = cx_roce_route(from, packet->roce, packet->grh + CX_GRH_DGID, packet->mac,
-				    packet->length);
-	else
-		fn = cx_function_at(from->fabric, packet->dlid);
-	if (fn)
-		qp = packet->dest_qpn == 1 ? fn->gsi : cx_object_find(fn, CX_QP, packet->dest_qpn);
-	if (!cx_datagram_deliver(qp, packet)) {
-		cx_count(from, CX_N_DROPPED);
-		cx_trace(from, "datagram for LID %#x QP %u dropped", packet->dlid, packet->dest_qpn);
-	}
+		cx_datagram_unicast(from, &reply);
 }
 
 /* Fails if the address vector names a RoCE address that the port does not have. */
@@ -247,9 +236,17 @@ bool cx_datagram_address(const struct cx_qp *qp, const u8 *av, struct cx_datagra
 /* The GRH counts the transport headers, the padded payload and the CRC. */
 void cx_datagram_send(struct cx_function *from, struct cx_datagram *packet, u32 length)
 {
+	bool multicast = cx_datagram_is_multicast(packet);
+
 	packet->length = length;
 	cx_put16(packet->grh + 4, 12 + 8 + 4 * packet->has_immediate + (length + 3) / 4 * 4 + 4);
-	cx_datagram_route(from, packet);
+	cx_port_account(from->port, true, multicast, 1, length);
+	if (multicast && packet->has_grh && packet->dest_qpn == CX_ANY_QPN)
+		cx_datagram_flood(from, packet);
+	else if (packet->dlid == CX_SM_LID && packet->dest_qpn == 1 && packet->qkey == CX_GSI_QKEY)
+		cx_datagram_ask_sa(from, packet);
+	else
+		cx_datagram_unicast(from, packet);
 }
 
 enum cx_result cx_datagram_run(struct cx_qp *qp, struct cx_wqe *wqe)
