@@ -6,8 +6,9 @@ override SOURCE := $(value SOURCE)
 override CASE := $(value CASE)
 override COMPILER := $(value COMPILER)
 override DIST := $(value DIST)
+override PATCHES := $(value PATCHES)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
-export KERNEL SOURCE CASE COMPILER DIST NEWER_DRIVER
+export KERNEL SOURCE CASE COMPILER DIST PATCHES NEWER_DRIVER
 
 .PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace bench clean
 

@@ -12,7 +12,7 @@ guest() {
 
 @test "wrong usage exits 2" {
 	for options in '--kernel none' '--without none' '--without ../ci' '--link other' '--pcap file' '--cpus 9' '--drivers other' \
-		'--ipoib other' '--ipoib enhanced --link eth' '--function other' \
+		'--ipoib other' '--ipoib enhanced --link eth' '--function other' '--patches /none' '--patches / --drivers stock' \
 		'--drivers stock --without ib-inline-hdr' '--timeout 0' --frobnicate '--fault none'; do
 		# shellcheck disable=SC2086
 		guest true $options

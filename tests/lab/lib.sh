@@ -98,10 +98,11 @@ open_workshop() {
 product_files='dkms.conf packaging scripts patches compat importers mlx5_core mlx5_ib ipoib ulp'
 
 make_drivers() {
-	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault and our fix for$2}"
+	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault and our fix for$2}${3:+, with the patches in $3}"
 	open_workshop
 	in=$(workshop)/in
-	mkdir "$in/product" "$in/source"
+	mkdir "$in/product" "$in/source" "$in/patches"
+	[ -z "$3" ] || cp -RL -- "$3/." "$in/patches"
 	# shellcheck disable=SC2086
 	(cd "$top" && cp -R $product_files "$in/product")
 	tree=$(source_tree)
@@ -124,17 +125,18 @@ make_drivers() {
 		rm -rf "$in/product/patches/$fix"
 	done
 	[ -z "$newer" ] || : >"$in/newer"
-	with_toolchain build-drivers "$3"
+	with_toolchain build-drivers "$4"
 }
 
-# drivers WITHOUT PUT-BACK: our modules. Both are lists of fixes.
+# drivers WITHOUT PUT-BACK PATCHES: our modules, from two lists of fixes and a folder. Each may be empty.
 drivers() {
-	variant=$(echo "$1 /$2" | digest)
+	variant=$(echo "$1 /$2${3:+ /patched}" | digest)
 	# shellcheck disable=SC2086
 	key=$({ echo "$home" && source_tree && contents dkms.conf scripts/pipelines scripts/lib scripts/source scripts/fixes scripts/build scripts/host patches mlx5_core mlx5_ib \
 		ipoib ulp compat importers tests/lab/build-drivers tests/lab/lib.sh tests/lab/source.sh &&
-		cat "$top"/tests/fixes/*/put-back "$top"/tests/fixes/*/expose; } | digest)
-	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2"
+		cat "$top"/tests/fixes/*/put-back "$top"/tests/fixes/*/expose &&
+		{ [ -z "$3" ] || find -L "$3" -type f -print0 | sort -z | xargs -0r sha256sum; }; } | digest)
+	cached "lab/drivers/$kernel/$variant" "$key" make_drivers "$1" "$2" "$3"
 }
 
 make_probes() {
