@@ -93,6 +93,7 @@ sweep_commands() {
 }
 
 # sweep_allocations WORKLOAD [FUNCTION]...: all, or those in functions that start so.
+# It stops after $most of them, if that is set.
 sweep_allocations() {
 	chosen "$1" || return 0
 	workload=$1 count=0
@@ -101,7 +102,7 @@ sweep_allocations() {
 	[ $# -gt 0 ] || set -- ''
 	for place; do
 		printf '%s\0' "$place" >/sys/module/alloc_fail/parameters/place
-		while :; do
+		while [ "$count" != "${most-}" ]; do
 			echo 1 >/sys/module/alloc_fail/parameters/armed
 			attempt "$workload"
 			read -r armed </sys/module/alloc_fail/parameters/armed
