@@ -4,6 +4,8 @@
 
 /* Guess: how many. A card's firmware starts with thousands; the model's keeps nothing there. */
 enum { CX_BOOT_PAGES = 6, CX_INIT_PAGES = 250 };
+/* As measured on a ConnectX-5 for upstream's commit 501c3005f031. */
+enum { CX_MOST_PAGES_TAKEN = 50000 };
 enum { CX_CANNOT_GIVE, CX_GIVE, CX_TAKE };
 
 /* Each page is marked with its address, to show that the guest has left it alone since. */
@@ -31,10 +33,18 @@ void cx_pages_forget(struct cx_function *fn, bool report)
 	pages->spare = 0;
 }
 
+static void cx_pages_event(struct cx_function *fn, int count)
+{
+	u8 entry[CX_ENTRY_SIZE] = { [CX_EQE_TYPE] = CX_EVENT_PAGES };
+
+	cx_put32(entry + CX_EQE_DATA + 4, (u32)count);
+	if (count)
+		cx_event_send(fn, entry);
+}
+
 /* Ask for more pages, or with a negative count offer some back. Those of the start are kept. */
 void cx_pages_ask(struct cx_function *fn, int count)
 {
-	u8 entry[CX_ENTRY_SIZE] = { [CX_EQE_TYPE] = CX_EVENT_PAGES };
 	struct cx_pages *pages = &fn->adapter->pages;
 
 	if (fn->state != CX_RUNNING)
@@ -46,9 +56,7 @@ void cx_pages_ask(struct cx_function *fn, int count)
 		count = -(int)cx_min(-(u32)count, pages->held - pages->spare - CX_BOOT_PAGES - CX_INIT_PAGES);
 		pages->spare += -(u32)count;
 	}
-	cx_put32(entry + CX_EQE_DATA + 4, (u32)count);
-	if (count)
-		cx_event_send(fn, entry);
+	cx_pages_event(fn, count);
 }
 
 /* A virtual function's pages are the physical one's business, so it is asked for none. */
@@ -99,6 +107,10 @@ static int cx_pages_take(struct cx_command *cmd, u32 count)
 
 	if (count > (cmd->outlen - IFC_SIZE(manage_pages_out)) / sizeof(u64))
 		return cx_refuse(fn, CX_BAD_OUTPUT_LEN, "no room for %u pages", count);
+	if (count > CX_MOST_PAGES_TAKEN) {
+		cx_count(fn, CX_N_OVERSIZED_RECLAIMS);
+		count = CX_MOST_PAGES_TAKEN;
+	}
 	count = (u32)cx_min(count, fn->state == CX_RUNNING ? pages->spare : pages->held);
 	for (u32 i = 0; i < count; i++) {
 		u64 address = pages->address[--pages->held];
@@ -110,6 +122,9 @@ static int cx_pages_take(struct cx_command *cmd, u32 count)
 	}
 	pages->spare -= (u32)cx_min(count, pages->spare);
 	IFC_SET(manage_pages_out, cmd->out, output_num_entries, count);
+	/* Guess: what one command could not carry is offered again. */
+	if (count == CX_MOST_PAGES_TAKEN && fn->state == CX_RUNNING)
+		cx_pages_event(fn, -(int)pages->spare);
 	return CX_OK;
 }
 

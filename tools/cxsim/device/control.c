@@ -54,6 +54,7 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_STALLS_RESET]		= "stalls-reset",
 	[CX_N_RESETS]			= "firmware-resets",
 	[CX_N_PAGE_FAULTS]		= "page-faults",
+	[CX_N_OVERSIZED_RECLAIMS]	= "oversized-reclaims",
 };
 
 struct cx_reply {

@@ -72,6 +72,12 @@ static void cx_stall_firmware(struct cx_function *fn, const u32 *value CX_UNUSED
 	fn->adapter->faults.stalled = true;
 }
 
+static void cx_answer_commands(struct cx_function *fn, const u32 *value CX_UNUSED)
+{
+	for (u32 n = 0; n < CX_CMD_SLOTS; n++)
+		fn->delayed_until[n] = cx_min(fn->delayed_until[n], fn->fabric->now);
+}
+
 static void cx_assert_firmware(struct cx_function *fn, const u32 *value)
 {
 	fn->adapter->faults.syndrome = value[CX_KEY_SYNDROME];
@@ -137,6 +143,7 @@ static void cx_clear(struct cx_function *fn, const u32 *value CX_UNUSED)
 const struct cx_switch cx_switches[] = {
 	{ "fail-command", cx_fail_command, COUNTED | KEY(COMMAND) | KEY(STATUS), CX_NEEDS_NOTHING },
 	{ "delay-command", cx_delay_command, COUNTED | KEY(COMMAND) | KEY(MS), CX_NEEDS_NOTHING },
+	{ "answer-commands", cx_answer_commands, 0, CX_NEEDS_NOTHING },
 	{ "withhold-completions", cx_withhold, KEY(QP1), CX_NEEDS_NOTHING },
 	{ "stall-queue", cx_stall_queue, 0, CX_NEEDS_NOTHING },
 	{ "vanish", cx_vanish, 0, CX_NEEDS_NOTHING },

@@ -24,6 +24,16 @@ TEST(delay_command_keeps_the_slot)
 	assert_int_equal(rig_at(rig, near->cmdq)[CX_SLOT_OWNER], 0);
 }
 
+TEST(answer_commands_ends_a_delay)
+{
+	control("delay-command ms=5000");
+	assert_int_equal(rig_simple(near, MLX5_CMD_OP_NOP, 0), -1);
+	rig_advance(rig, 1);
+	control("answer-commands");
+	rig_advance(rig, 1);
+	assert_int_equal(rig_at(rig, near->cmdq)[CX_SLOT_OWNER], 0);
+}
+
 TEST(withheld_completions_come_later_and_in_order)
 {
 	struct rig_wqe wqe = {};
