@@ -52,8 +52,14 @@ static u32 cx_register_read(struct cx_function *fn, u32 offset)
 
 static void cx_uar_write(struct cx_function *fn, u32 page, u32 offset, u32 value)
 {
-	struct cx_uar *uar = cx_object_get(fn, CX_UAR, page);
+	struct cx_uar *uar;
 
+	/* Guess: a driver stops its queues only after a reset, so until it starts again this is lost. */
+	if (!fn->cmdq) {
+		cx_trace(fn, "UAR %u is written at %#x after a reset", page, offset);
+		return;
+	}
+	uar = cx_object_get(fn, CX_UAR, page);
 	if (!uar)
 		return;
 	if (offset >= CX_UAR_SEND) {

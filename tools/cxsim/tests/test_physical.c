@@ -83,6 +83,19 @@ PHYSICAL_TEST(an_assert_lasts_until_the_driver_resets_the_firmware)
 	assert_true(cx_is_bus_master(near->fn));
 }
 
+PHYSICAL_TEST(a_stale_doorbell_is_lost_only_until_the_driver_starts_again)
+{
+	u32 doorbell = CX_FIRST_UAR * CX_PAGE_SIZE + CX_UAR_EQ_ARM;
+	u32 queue = read_register(CX_REG_CMDQ_LOW);
+
+	rig_write(near, CX_REG_CMDQ_LOW, queue | 7 << 8);
+	rig_write(near, doorbell, 0);
+	assert_null(strstr(rig->log, "refused"));
+	rig_write(near, CX_REG_CMDQ_LOW, queue);
+	rig_write(near, doorbell, 0);
+	expect_log("there is no UAR");
+}
+
 TEST(a_virtual_function_has_none_of_that)
 {
 	char reply[512];
