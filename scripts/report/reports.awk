@@ -198,10 +198,9 @@ $0 == "--" { close_report(); next }
 	raw[lines] = line
 	at_end = line ~ /---\[ end |==========/ && stage > 3
 	# A driver tells of its timeout in two lines, after the end of the watchdog's warning.
-	if (now == 7)
-		last = lines + 1
-	else if (at_end && !last && raw[headline] ~ /NETDEV WATCHDOG/)
-		last = lines + 2
+	# They may be wrapped, and have another program's between them.
+	if (now == 7 || (at_end && !last && raw[headline] ~ /NETDEV WATCHDOG/))
+		last = lines + 10
 	if (lines == MAX_LINES || (last ? lines == last : at_end)) {
 		close_report()
 		ended = here
