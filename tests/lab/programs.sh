@@ -21,6 +21,6 @@ make_programs() {
 programs() {
 	guest_root=$("$top/ci/root" trixie guest)
 	built=$(tracer)
-	cached lab/programs "$({ echo "$guest_root $built" && cat "$lab/programs.sh" "$lab"/verbs-*.c; } | digest)" \
+	cached lab/programs "$({ echo "$guest_root $built" && cat "$lab/programs.sh" "$lab"/verbs*.[ch]; } | digest)" \
 		make_programs "$guest_root" "$built"
 }

@@ -6,22 +6,11 @@
  *   regained		one that had write access when it was registered
  *   pinned-anew	one whose writable range is named again
  */
-#include <errno.h>
-#include <infiniband/verbs.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
-#define SIZE 4096
+#include "verbs.h"
 
-static void must(int worked, const char *what)
-{
-	if (!worked) {
-		printf("%s failed: %s\n", what, strerror(errno));
-		exit(1);
-	}
-}
+#define SIZE 4096
 
 static const char *ask(struct ibv_pd *pd, int protection, int access, int changes)
 {
@@ -42,17 +31,7 @@ static const char *ask(struct ibv_pd *pd, int protection, int access, int change
 
 int main(int argc, char **argv)
 {
-	struct ibv_device **device = ibv_get_device_list(NULL);
-	struct ibv_context *context;
-	struct ibv_pd *pd;
-
-	while (argc == 2 && device && *device && strcmp(ibv_get_device_name(*device), argv[1]))
-		device++;
-	must(argc == 2 && device && *device, "finding the device");
-	context = ibv_open_device(*device);
-	must(!!context, "ibv_open_device");
-	pd = ibv_alloc_pd(context);
-	must(!!pd, "ibv_alloc_pd");
+	struct ibv_pd *pd = open_pd(argc == 2 ? argv[1] : "");
 
 	printf("read-only=%s ", ask(pd, PROT_READ, 0, 0));
 	printf("regained=%s ", ask(pd, PROT_READ | PROT_WRITE, IBV_ACCESS_LOCAL_WRITE, 0));
