@@ -75,19 +75,19 @@ kernels='debian-5.10 debian-6.1 debian-6.12 debian-7.3'
 }
 
 @test "code in a form that we do not know is a conflict" {
-	local id file edit
-	while read -r id file edit; do
+	local ids file edit
+	while read -r ids file edit; do
 		copy_tree debian-6.1 "$tree"
 		sed -i "$edit" "$tree/$file"
 		run "$backport" check --source "$tree"
 		expect 1 "$file"
-		same "$(states "$tree" | grep -o '[^ ]*=conflict')" "$id=conflict"
+		same "$(states "$tree" | grep -oP '[^ ]*(?==conflict)' | paste -sd ,)" "$ids"
 	done <<-EOF
 		ib-inline-hdr $ib/wr.c s/memcpy(eseg->inline_hdr.data,/vendor_copy(eseg,/
 		fs-trace-counter $core/diag/fs_tracepoint.h s/rule->dest_attr.type &/vendor_type(rule) \\\\&/
 		ib-wr-container $ib/wr.c s/rdma_wr(wr)->rkey);/vendor_key(wr));/
 		rtrs-rdma-wr $rtrs/rtrs-srv.c s/imm_wr.wr.opcode/*vendor_opcode(\\&imm_wr)/
-		cmd-polled-twice $core/cmd.c s/cmd->vars.bitmask/vendor_slots(cmd)/
+		cmd-polled-twice,cmd-flush-timeout,cmd-stalled-slots $core/cmd.c s/cmd->vars.bitmask/vendor_slots(cmd)/
 		ipoib-mode-lock $ipoib/ipoib_main.c s/(!rtnl_trylock()) ?/vendor_relock() ?/
 		umr-wait-removal $ib/main.c s/ib_unregister_device(/vendor_unregister(/
 	EOF

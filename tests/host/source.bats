@@ -94,7 +94,12 @@ fault_patch() {
 @test "a source rpm gets Fedora's patch applied" {
 	fault_patch patch-6.1-redhat.patch
 	make_rpm patch-6.1-redhat.patch
-	same "$(states source.rpm)" "${todays_states//present/needed}"
+	local script expected=$todays_states
+	for script in "$top"/tests/fixes/*/put-back; do
+		expected=${expected/$(basename "${script%/*}")=present/$(basename "${script%/*}")=needed}
+	done
+	[ "$expected" != "$todays_states" ]
+	same "$(states source.rpm)" "$expected"
 }
 
 @test "a source rpm with other patches to the drivers is refused" {

@@ -76,10 +76,23 @@ states() {
 
 state_of() { states "$1" | tr ' ' '\n' | sed -n "s/^$2=//p"; }
 
-# expected_states SERIES: what "states" should print for Debian's source of it.
+# expected_states SERIES: what "states" should print for Debian's source of it. The fixes
+# come by name, but each after those that it needs.
 expected_states() {
-	awk -v series="$1" '$1 == series { n = split(FILENAME, part, "/"); print part[n - 1] "=" $2 }' \
-		"$top"/tests/fixes/*/states | sort -t = -k 1,1 | xargs
+	awk -v series="$1" '{ n = split(FILENAME, part, "/") }
+		$1 == "Needs:" { $1 = ""; needs[part[n - 1]] = $0 }
+		part[n] == "states" && $1 == series { print part[n - 1], $2, needs[part[n - 1]] }' \
+		"$top"/patches/*/description "$top"/tests/fixes/*/states | sort -k 1,1 | awk '
+		function show(id,    words, count, i) {
+			count = split(line[id], words, /[ ,]+/)
+			for (i = 3; i <= count; i++)
+				if (words[i] != "")
+					show(words[i])
+			if (!shown[id]++)
+				print id "=" words[2]
+		}
+		{ line[ids[NR] = $1] = $0 }
+		END { for (n = 1; n <= NR; n++) show(ids[n]) }' | xargs
 }
 
 todays_states=$(expected_states 6.1)

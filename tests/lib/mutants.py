@@ -32,8 +32,9 @@ class Site:
         self.product, self.facts = scratch / "product", scratch / "facts"
         shutil.rmtree(self.product / "patches", ignore_errors=True)
         (self.product / "patches/fix").mkdir(parents=True)
-        for path in (edit, edit.parent / "description"):
-            shutil.copy(path, self.product / "patches/fix")
+        shutil.copy(edit, self.product / "patches/fix")
+        description = (edit.parent / "description").read_text()
+        (self.product / "patches/fix/description").write_text(re.sub(r"(?m)^Needs:.*\n", "", description))
         text = edit.read_text().split("\n---\n")[1]
         heads = re.findall(r"(?m)^@@ (?:or )?(?!new )(?:\w+ )?([\w|]+)$", text)
         subjects = re.findall(r"(?m)^(?:\w+:| and) (?:\w+ )?([\w|]+) (?:has|is|calls) ", text)
