@@ -127,11 +127,11 @@ function resolve(id,    list, count, i, lacking, off) {
 	}
 	off = index(" " ENVIRON["DISABLED"] " ", " " id " ")
 	result[id] = try_fix(id, !off && lacking == "")
-	if (lacking != "" && rank[result[id]] >= rank["needed"]) {
+	if (lacking != "" && !off && rank[result[id]] >= rank["needed"]) {
 		result[id] = "conflict"
-		why[id] = "it needs " lacking ", which is left out"
+		why[id] = "it needs " lacking ", which is " (turned_off[lacking] ? "turned off: turn both on, or both off" : "left out")
 	}
-	off = off && rank[result[id]] >= rank["needed"]
+	turned_off[id] = off = off && rank[result[id]] >= rank["needed"]
 	left_out[id] = off || result[id] == "conflict"
 	print "fix", id, result[id], (off ? "true" : "false"), (off ? "turned off in the settings; " : "") why[id] >(facts "/series")
 }

@@ -93,6 +93,8 @@ product() {
 	sed -i '1i Needs: d' product/patches/c/description
 	echo 'disable = d' >settings
 	same "$(MLX5_BACKPORT_SETTINGS=settings states tree)" 'd=needed c=conflict b=conflict a=conflict'
+	MLX5_BACKPORT_SETTINGS=settings run "$backport" check --source tree
+	expect 1 'it needs d, which is turned off: turn both on, or both off'
 	sed -i 's/set_bit(IPOIB_FLAG_ADMIN_UP/vendor_set(IPOIB_FLAG_ADMIN_UP/' "tree/$ipoib/ipoib_main.c"
 	run "$backport" check --source tree
 	expect 1 'it needs d, which is left out' 'it needs b, which is left out'

@@ -16,4 +16,5 @@ state() { cat "/sys/class/infiniband/mlx5_$1/ports/1/state"; }
 same "the state of the port that has a slot left" "$(state 1)" '4: ACTIVE'
 answer() { cxsim-ctl answer-commands && within 30 logged 'Command completion arrived after timeout' 61; }
 cat /sys/class/infiniband/mlx5_0/ports/1/state >/tmp/query 2>&1 &
+# shellcheck disable=SC2034
 query=$!
