@@ -97,6 +97,14 @@ open_workshop() {
 
 product_files='dkms.conf packaging scripts patches compat importers mlx5_core mlx5_ib ipoib ulp'
 
+# drop_fix FOLDER FIX: remove it, and the fixes that need it.
+drop_fix() {
+	rm -rf "${1:?}/$2"
+	grep -lE "^Needs:(.*[ ,])?$2([ ,]|\$)" "$1"/*/description | while IFS= read -r file; do
+		drop_fix "$1" "$(basename "${file%/*}")"
+	done
+}
+
 make_drivers() {
 	say "building the drivers for $kernel${1:+, without$1}${2:+, with the fault and our fix for$2}${3:+, with the patches in $3}"
 	open_workshop
@@ -122,7 +130,7 @@ make_drivers() {
 			! grep -qx "$(grep '^Module: ' "$conf")" "$top/patches/$fix"/*.edit ||
 				sed -i 's/^Build: .*/Build: always/' "$conf"
 		done
-		rm -rf "$in/product/patches/$fix"
+		drop_fix "$in/product/patches" "$fix"
 	done
 	[ -z "$newer" ] || : >"$in/newer"
 	with_toolchain build-drivers "$4"
