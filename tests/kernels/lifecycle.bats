@@ -7,6 +7,9 @@ load ../lib/helpers
 load ../lib/roots
 load ../lib/hosts
 
+# status lists fixes by name, and not in the order in which they are applied.
+by_name() { tr , '\n' | sort; }
+
 setup_file() { prepare_stand_in; }
 setup() { fresh_host; }
 
@@ -22,7 +25,7 @@ setup() { fresh_host; }
 	same "$(inside modinfo -k "$release" -F mlx5_backport_fixes mlx5_core mlx5_ib ib_ipoib | xargs)" \
 		"$(needed_fixes "$KERNEL" "$core") $(needed_fixes "$KERNEL" "$ib") $(needed_fixes "$KERNEL" "$ipoib")"
 	same "$(status_of '[.state, (.fixes[] | select(.installed).id)] | join(" ")')" \
-		"installed $(needed_fixes "$KERNEL" | tr , ' ')"
+		"installed $(needed_fixes "$KERNEL" | by_name | xargs)"
 	run ! grep -s mlx5 "$host/share/loaded"
 
 	run backport_in uninstall
@@ -159,14 +162,14 @@ setup() { fresh_host; }
 		echo live | tee mlx5_core/initstate >mlx5_ib/initstate
 		for field in version srcversion; do modinfo -k $K -F $field mlx5_core >mlx5_core/$field; done'
 	loaded() { status_of '[.kernels[0].modules[].loaded, (.fixes[] | select(.loaded).id)] | join(" ")'; }
-	same "$(loaded)" "ours stock no $(needed_fixes "$KERNEL" "$core" | tr , ' ')"
+	same "$(loaded)" "ours stock no $(needed_fixes "$KERNEL" "$core" | by_name | xargs)"
 	run inside mlx5-backport status
 	expect 1 '(running): installed' 'a reboot switches over'
 	run --separate-stderr inside mlx5-backport status --prometheus
 	expect 1
 	same "$(/usr/bin/python3 "$top/tests/lib/samples.py" <<<"$output" | grep -E 'healthy|ours|loaded.* 1|^reboot.* 1')" \
 		"$(printf '%s\n' "reboot_due $release 1" "module_ours $release mlx5_core 1" "module_ours $release mlx5_ib 0" \
-			"$(needed_fixes "$KERNEL" "$core" | tr , '\n' | sed "s/.*/fix_loaded $release & 1/")" 'healthy 0')"
+			"$(needed_fixes "$KERNEL" "$core" | by_name | sed "s/.*/fix_loaded $release & 1/")" 'healthy 0')"
 	inside_sh 'echo 0 >/sys/module/mlx5_core/srcversion'
 	same "$(loaded)" 'other-build stock no'
 
