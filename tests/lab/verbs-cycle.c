@@ -9,13 +9,10 @@
  *   query	time so many calls into the kernel
  *   post	time so many rounds of posting and polling
  */
-#include <errno.h>
-#include <infiniband/verbs.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+
+#include "verbs.h"
 
 #define SIZE 8192
 #define SETS 2
@@ -29,14 +26,6 @@ struct set {
 	struct ibv_qp *connected, *datagram;
 	struct ibv_flow *flow;
 };
-
-static void must(int worked, const char *what)
-{
-	if (!worked) {
-		printf("%s failed: %s\n", what, strerror(errno));
-		exit(1);
-	}
-}
 
 static void connect_to_itself(struct ibv_qp *qp)
 {
