@@ -2,7 +2,6 @@
 # shellcheck shell=sh
 # The firmware takes more pages than one command can give back, and then offers them all.
 
-pages_are() { [ "$(counter pages)" -eq "$1" ]; }
 start=$(counter pages)
 cxsim-ctl request-pages port=0 count=50100
 within 240 pages_are $((start + 50100))

@@ -23,6 +23,7 @@ counter() { cxsim-ctl stats | sed -n "s/.* $1=\([0-9]*\).*/\1/p"; }
 
 # moved NAME: fail unless the model has counted one of those.
 moved() { [ "$(counter "$1")" -gt 0 ] || fail "the model counted no $1"; }
+pages_are() { [ "$(counter pages)" -eq "$1" ]; }
 
 # within SECONDS COMMAND...: wait for a command to succeed.
 within() {
