@@ -40,8 +40,6 @@ share() { mount -t cifs //10.0.0.2/share /mnt -o "user=root,password=secret,vers
 
 rdma_bits() {
 	share nosharesock
-	# 5.15 also lists the bond's member, which has no address.
-	case $(uname -r) in 5.15.*) extra='s/ member=.//' ;; *) extra= ;; esac
-	python3 /lab/fixes/ksmbd-ipoib-rdma/interfaces.py | sed "$extra"
+	python3 /lab/fixes/ksmbd-ipoib-rdma/interfaces.py
 	umount /mnt
 }
