@@ -2,34 +2,16 @@
 /*
  * usage: verbs-tour DEVICE
  * Make and destroy one of each thing that the model offers to a program. It is
- * a workload for the sweeps, and starts much faster than pyverbs.
+ * a workload for the sweeps, and starts much faster than pyverbs. After a failure
+ * the kernel frees whatever is left, which is part of the tour.
  */
-#include <infiniband/verbs.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-static char buffer[1 << 16];
+#include "verbs.h"
 
-/* The kernel frees whatever is left, which is part of the tour. */
-static void must(int worked, const char *what)
-{
-	if (!worked) {
-		perror(what);
-		exit(1);
-	}
-}
-
-static struct ibv_context *open_device(const char *name)
-{
-	struct ibv_device **list = ibv_get_device_list(NULL);
-
-	for (int i = 0; list && list[i]; i++)
-		if (!strcmp(ibv_get_device_name(list[i]), name))
-			return ibv_open_device(list[i]);
-	return NULL;
-}
+/* The region moves to pages of its own: DMA debugging objects to two mappings of one. */
+enum { REGION = 1 << 16, PAGE = 4096 };
+static _Alignas(PAGE) char buffer[REGION + PAGE];
 
 static void connect_to_itself(struct ibv_qp *qp, uint16_t lid)
 {
@@ -108,20 +90,18 @@ static void tour_xrc(struct ibv_pd *pd, struct ibv_cq *cq)
 
 int main(int argc, char **argv)
 {
-	struct ibv_context *context = argc == 2 ? open_device(argv[1]) : NULL;
+	struct ibv_pd *pd = open_pd(argc == 2 ? argv[1] : "");
 	struct ibv_port_attr port;
-	struct ibv_pd *pd;
 	struct ibv_cq *cq;
 	struct ibv_mr *mr;
 
-	must(context && !ibv_query_port(context, 1, &port), "open");
-	pd = ibv_alloc_pd(context);
-	cq = ibv_create_cq(context, 16, NULL, NULL, 0);
-	must(pd && cq, "PD and CQ");
+	must(!ibv_query_port(pd->context, 1, &port), "query port");
+	cq = ibv_create_cq(pd->context, 16, NULL, NULL, 0);
+	must(!!cq, "CQ");
 	must(!ibv_resize_cq(cq, 128), "resize");
-	mr = ibv_reg_mr(pd, buffer, sizeof(buffer), IBV_ACCESS_LOCAL_WRITE);
+	mr = ibv_reg_mr(pd, buffer, REGION, IBV_ACCESS_LOCAL_WRITE);
 	must(!!mr, "region");
-	must(!ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, buffer, 4096, 0), "change region");
+	must(!ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, buffer + REGION, PAGE, 0), "change region");
 	must(!ibv_dereg_mr(mr), "free region");
 	tour_connected(pd, cq, port.lid);
 	tour_datagram(pd, cq);
