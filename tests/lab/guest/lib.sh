@@ -18,6 +18,9 @@ expect_only_report() { expect_report only "$1"; }
 # same WHAT GOT WANTED
 same() { [ "$2" = "$3" ] || fail "$1 is '$2', not '$3'"; }
 
+# argument NAME DEFAULT: a number from the kernel's command line.
+argument() { sed -n "s/.* $1=\([0-9]*\).*/\1/p" /proc/cmdline | grep . || echo "$2"; }
+
 # counter NAME: one of the model's counters.
 counter() { cxsim-ctl stats | sed -n "s/.* $1=\([0-9]*\).*/\1/p"; }
 

@@ -31,6 +31,7 @@ work_quick_probe() { work_probe; }
 
 work_qp() { modprobe wr_probe test=data-write && rmmod wr_probe; }
 work_flow() { modprobe wr_probe test=flow-rules && rmmod wr_probe; }
+work_shared_flow() { modprobe wr_probe test=flow-shared && rmmod wr_probe; }
 work_verbs() { verbs-tour mlx5_0; }
 
 work_ipoib() {
@@ -45,6 +46,22 @@ work_ipoib() {
 	return "$reached"
 }
 
+# On Ethernet.
+work_open() {
+	ip link set eth0 up && ping -q -c 1 -i 0.2 -w 5 10.0.0.2
+	reached=$?
+	ip link set eth0 down
+	return "$reached"
+}
+
+# New channels, and a step that can fail after the old ones have stopped. The MTU takes turns.
+work_change() {
+	read -r mtu </sys/class/net/eth0/mtu
+	ip link set eth0 mtu $((10500 - mtu)) && ping -q -c 1 -i 0.2 -w 5 10.0.0.2
+}
+
+work_reload() { devlink dev reload "pci/$address" && [ -d "/sys/bus/pci/devices/$address/net" ]; }
+
 prepare() {
 	case $1 in
 	probe) driver unbind "$address" ;;
@@ -55,6 +72,11 @@ prepare() {
 		modprobe -a mlx5_ib ib_ipoib
 		driver unbind "$address"
 		;;
+	open)
+		lab-eth
+		ip link set eth0 down
+		;;
+	change) lab-eth ;;
 	ipoib)
 		lab-ipoib
 		add_peer connected
@@ -72,7 +94,11 @@ recovered() {
 	echo "RESULT: $1: $2 $3"
 }
 
-# sweep_commands WORKLOAD PATTERN: fail each run of each command whose name matches.
+# The commands that make, change or ask for something.
+# shellcheck disable=SC2034
+constructive='^(ENABLE|INIT|SET|QUERY|ACCESS|MANAGE|ALLOC|CREATE|MODIFY|ARM|ATTACH|R[ST][TRS]2|NOP)'
+
+# sweep_commands WORKLOAD PATTERN [SPARED]: fail each run of each command whose name matches.
 # Of a command that runs over 32 times, those are the first 4 and the last 4.
 sweep_commands() {
 	chosen "$1" || return 0
@@ -80,7 +106,7 @@ sweep_commands() {
 	cxsim-ctl census >/dev/null
 	attempt "$1"
 	before=$(counter injected)
-	for entry in $(cxsim-ctl census | tr ' ' '\n' | grep -E "$2"); do
+	for entry in $(cxsim-ctl census | tr ' ' '\n' | grep -E "$2" | grep -v "^${3-}="); do
 		for skip in $(seq 0 $((${entry#*=} - 1))); do
 			[ "${entry#*=}" -le 32 ] || [ "$skip" -lt 4 ] || [ "$skip" -ge $((${entry#*=} - 4)) ] || continue
 			note "$1: ${entry%=*} $skip"

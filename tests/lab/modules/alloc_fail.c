@@ -12,6 +12,7 @@
 #include <linux/module.h>
 #include <linux/spinlock.h>
 #include <linux/stacktrace.h>
+#include <linux/xarray.h>
 
 static bool armed;
 module_param(armed, bool, 0644);
@@ -23,6 +24,14 @@ MODULE_PARM_DESC(skip, "let so many new call stacks pass first");
 static char place[64];
 module_param_string(place, place, sizeof(place), 0644);
 MODULE_PARM_DESC(place, "fail only in the functions whose name starts with this");
+
+static char spared[sizeof(place)];
+module_param_string(spared, spared, sizeof(spared), 0644);
+MODULE_PARM_DESC(spared, "and not in those whose name starts with this");
+
+static bool xarrays;
+module_param(xarrays, bool, 0644);
+MODULE_PARM_DESC(xarrays, "fail xa_store() and nothing else, though it does not always allocate");
 
 static DEFINE_RAW_SPINLOCK(seen_lock);
 static u32 seen[8192];
@@ -45,10 +54,10 @@ static bool place_is_wanted(unsigned long address)
 {
 	char name[sizeof(place)];
 
-	if (!place[0])
+	if (!place[0] && !spared[0])
 		return true;
 	snprintf(name, sizeof(name), "%ps", (void *)address);
-	return strstarts(name, place);
+	return strstarts(name, place) && !(spared[0] && strstarts(name, spared));
 }
 
 static noinline bool allocation_fails(void)
@@ -82,13 +91,17 @@ static noinline bool allocation_fails(void)
 	return fails;
 }
 
-/* Each takes at most six arguments, all in registers, and fails with NULL. */
+/* Each takes at most six arguments, all in registers. All but xa_store() fail with NULL. */
 #define WRAP(name)									\
 	void *real_##name(long a, long b, long c, long d, long e, long f) asm(#name);	\
 	void *lab_##name(long a, long b, long c, long d, long e, long f);		\
 	void *lab_##name(long a, long b, long c, long d, long e, long f)		\
 	{										\
-		return allocation_fails() ? NULL : real_##name(a, b, c, d, e, f);	\
+		bool store = !strcmp(#name, "xa_store");				\
+											\
+		if (store == xarrays && allocation_fails())				\
+			return store ? xa_mk_internal(-ENOMEM) : NULL;			\
+		return real_##name(a, b, c, d, e, f);					\
 	}										\
 	EXPORT_SYMBOL_GPL(lab_##name)
 

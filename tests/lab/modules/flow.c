@@ -14,6 +14,8 @@ MODULE_INFO(flow_counter, "id");
 MODULE_INFO(flow_counter, "pointer");
 #endif
 
+static struct mlx5_core_dev *flow_card;
+
 static struct mlx5_flow_table *flow_table_create(struct mlx5_flow_namespace *space, int priority)
 {
 	struct mlx5_flow_table_attr attr = {
@@ -44,12 +46,12 @@ static int flow_rule_try(struct mlx5_flow_table *table, const struct mlx5_flow_s
 static int flow_with_tables(struct rig *rig,
 			    int (*run)(struct mlx5_flow_table *table, struct mlx5_flow_table *next))
 {
-	struct mlx5_core_dev *mdev = pci_get_drvdata(to_pci_dev(rig->device->dev.parent));
 	struct mlx5_flow_table *table, *next;
 	struct mlx5_flow_namespace *space;
 	int err;
 
-	space = mlx5_get_flow_namespace(mdev, MLX5_FLOW_NAMESPACE_EGRESS);
+	flow_card = pci_get_drvdata(to_pci_dev(rig->device->dev.parent));
+	space = mlx5_get_flow_namespace(flow_card, MLX5_FLOW_NAMESPACE_EGRESS);
 	if (!space)
 		return -EOPNOTSUPP;
 	next = flow_table_create(space, 1);
@@ -79,6 +81,41 @@ static int flow_forward_and_drop(struct mlx5_flow_table *table, struct mlx5_flow
 int probe_flow_rules(struct rig *rig)
 {
 	return flow_with_tables(rig, flow_forward_and_drop);
+}
+
+static int flow_count_and_drop(struct mlx5_flow_table *table, struct mlx5_flow_table *next)
+{
+	struct mlx5_flow_destination to = { .type = MLX5_FLOW_DESTINATION_TYPE_COUNTER };
+	struct mlx5_flow_act act = {
+		.action = MLX5_FLOW_CONTEXT_ACTION_COUNT | MLX5_FLOW_CONTEXT_ACTION_DROP,
+	};
+	struct mlx5_fc *counter = mlx5_fc_create(flow_card, false);
+	struct mlx5_flow_handle *rule;
+
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
+#ifdef HAVE_COUNTER_ID
+	to.counter_id = mlx5_fc_id(counter);
+#else
+	to.counter = counter;
+#endif
+	rule = mlx5_add_flow_rules(table, NULL, &act, &to, 1);
+	if (!IS_ERR(rule)) {
+		pr_info("first=%s\n", flow_rule_try(table, NULL, NULL) ? "failed" : "added");
+		pr_info("second=%s\n", flow_rule_try(table, NULL, NULL) ? "failed" : "added");
+		mlx5_del_flow_rules(rule);
+	}
+	mlx5_fc_destroy(flow_card, counter);
+	return PTR_ERR_OR_ZERO(rule);
+}
+
+/*
+ * A rule that counts and drops, and then two tries to add one that only drops to the
+ * same entry. On InfiniBand, the model has counters only with enhanced IPoIB.
+ */
+int probe_flow_shared(struct rig *rig)
+{
+	return flow_with_tables(rig, flow_count_and_drop);
 }
 
 static int flow_forward_by_type(struct mlx5_flow_table *table, struct mlx5_flow_table *next)

@@ -43,6 +43,7 @@ static const char * const cx_counter_names[CX_COUNTERS] = {
 	[CX_N_EMPTY_WRITES]		= "empty-writes",
 	[CX_N_EMPTY_WRITES_ADDRESSED]	= "empty-writes-addressed",
 	[CX_N_NOPS]			= "nops",
+	[CX_N_LATE_ARMS]		= "late-arms",
 	[CX_N_FRAMES]			= "frames",
 	[CX_N_MULTI_SENDS]		= "multi-sends",
 	[CX_N_STRIDING]			= "striding",

@@ -215,7 +215,7 @@ static int cx_cmd_destroy_cq(struct cx_command *cmd)
 
 /*
  * Guess: arming a CQ that has just gone does nothing. mlx5e arms after it has told NAPI
- * that it is done, and 5.10 destroys a channel's CQs as soon as it hears that.
+ * that it is done, and without en-late-arm may destroy a channel's CQs meanwhile.
  */
 static bool cx_cq_just_gone(struct cx_function *fn, u32 cqn)
 {
@@ -234,8 +234,10 @@ void cx_cq_arm(struct cx_function *fn, u32 uar, u32 word, u32 cqn)
 	struct cx_cq *cq;
 	u32 unseen;
 
-	if (cx_cq_just_gone(fn, cqn))
+	if (cx_cq_just_gone(fn, cqn)) {
+		cx_count(fn, CX_N_LATE_ARMS);
 		return;
+	}
 	cq = cx_object_get(fn, CX_CQ, cqn);
 	if (!cq)
 		return;
