@@ -7,3 +7,11 @@ refuse_drop_rule() {
 	! modprobe wr_probe test=flow-rules 2>/dev/null || fail "the rule was added"
 	probe flow-rules
 }
+
+# The same in an entry that another rule keeps alive, and then a second try.
+refuse_shared_rule() {
+	cxsim-ctl fail-command port=0 command=SET_FLOW_TABLE_ENTRY skip=1
+	modprobe wr_probe test=flow-shared
+	rmmod wr_probe
+	dmesg -t | sed -n 's/^wr_probe: \(.*=\)/\1/p' | xargs
+}
