@@ -26,3 +26,9 @@ lose_profile() {
 }
 
 suspend_and_resume() { modprobe sleep_probe && rmmod sleep_probe; }
+
+rebind() {
+	driver unbind "$card"
+	driver bind "$card"
+	within 30 ip link set eth0 up
+}
