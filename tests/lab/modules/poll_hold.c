@@ -6,7 +6,8 @@
  */
 #include <linux/delay.h>
 #include <linux/module.h>
-#include <linux/netdevice.h>
+
+#include "poll_hold.h"
 
 static bool armed;
 module_param(armed, bool, 0644);
@@ -14,7 +15,6 @@ module_param(armed, bool, 0644);
 static struct napi_struct *hold_napi;
 static bool hold_reached;
 
-bool lab_napi_complete_done(struct napi_struct *napi, int work_done);
 bool lab_napi_complete_done(struct napi_struct *napi, int work_done)
 {
 	bool done = napi_complete_done(napi, work_done);
@@ -55,7 +55,6 @@ static void hold_poll(struct napi_struct *napi)
 }
 
 #define WRAP(name)					\
-	void lab_##name(struct napi_struct *napi);	\
 	void lab_##name(struct napi_struct *napi)	\
 	{						\
 		hold_poll(napi);			\
