@@ -4,7 +4,7 @@
 # compiled tree in objects/. A part counts only while its .key file says what it was
 # made from, and what is in it now. No date decides anything.
 
-cache_format=2
+cache_format=3
 
 # Set $cache and lock it until this step ends, or fail: a build can do without.
 open_cache() {

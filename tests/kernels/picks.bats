@@ -36,8 +36,10 @@ ids() { for name; do id_of "$name"; done | sort | xargs; }
 @test "--all names and leaves out what breaks the build, and the rest shows wherever fixes do" {
 	pick --all
 	expect 0 "leaving out $(id_of broken)" 'does not compile (drivers/' "it is mended by $(id_of broken)" \
-		"leaving out $(id_of layout)" 'stand_in_read: CRC' 'ABI check passed'
+		"leaving out $(id_of layout)" 'it changes struct mlx5_ifc_fpga_cap_bits, and with it the CRCs' 'ABI check passed'
 	same "$(stored)" "$(ids good harmless)"
+	# Each of the two failures names its pick, with no search.
+	same "$(grep -c 'building again' <<<"$output")" 2
 	install_stand_in
 	same "$(inside modinfo -k "$release" -F mlx5_backport_picks mlx5_core)" "$(id_of good),$(id_of harmless)"
 	same "$(status_of '.picks[0] | [.id, .state, .installed] | join(" ")')" "$(id_of good) needed true"
@@ -54,6 +56,21 @@ ids() { for name; do id_of "$name"; done | sort | xargs; }
 	pick "$(id_of good)" "$(id_of layout)"
 	expect 1 "leaving out $(id_of layout)" 'nothing was stored'
 	same "$(stored)" ''
+}
+
+@test "a pick that removes a member or changes a prototype is found by a search, and one that changes a comment is kept" {
+	git checkout -q good
+	git tag -d mended broken layout harmless
+	sed -i '/fpga_device\[/d' repo/include/linux/mlx5/mlx5_ifc_fpga.h
+	record shorter 'net/mlx5: Fix the length of a layout'
+	sed -i 's|fpga_ctrl_modify\[0x1\];|& /* One bit. */|' repo/include/linux/mlx5/mlx5_ifc_fpga.h
+	record comment 'net/mlx5: Fix a comment'
+	sed -i 's/^int stand_in_read(/long stand_in_read(/' "repo/$core"/*.[ch]
+	record prototype 'net/mlx5: Fix the type of a result'
+	git branch -qf master
+	pick --all
+	expect 0 "leaving out $(id_of shorter)" "leaving out $(id_of prototype)" 'stand_in_read: CRC'
+	same "$(stored)" "$(ids good comment)"
 }
 
 @test "on a kernel where a stored pick does not compile, the rest is installed unless it is required" {
