@@ -123,6 +123,9 @@ function take_mark(kind) {
 			close_resources()
 			files++
 		}
+		# It is a text's first sight that shows an argument to be a kernel's log.
+		if (argument != $2)
+			forget_classes()
 		argument = $2
 		has_text[argument] = 1
 		start_file($4)

@@ -124,6 +124,12 @@ without_python() {
 	same "$(result '[.complete, .unread[].file] | join(" ")' "$logs/healthy-boot.log" refused)" 'false refused'
 }
 
+@test "a second log with the same harmless lines is a log too" {
+	echo 'mlx5_core 0000:03:00.0: firmware version: 16.35.2000' | tee one >two
+	run "$backport" diagnose one two
+	expect 0 'no mlx5 report found'
+}
+
 @test "an archive past the limits is refused" {
 	cp "$logs/pcie-power.log" nested
 	for _ in {1..8}; do gzip nested && mv nested.gz nested; done
