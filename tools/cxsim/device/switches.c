@@ -62,6 +62,11 @@ static void cx_fail_receive(struct cx_function *fn, const u32 *value)
 	fn->adapter->faults.receive = cx_counted(value, 0);
 }
 
+static void cx_corrupt_data(struct cx_function *fn, const u32 *value)
+{
+	fn->adapter->faults.corrupt = cx_counted(value, 0);
+}
+
 static void cx_link_down(struct cx_function *fn, const u32 *value CX_UNUSED)
 {
 	fn->port->unplugged = true;
@@ -150,6 +155,7 @@ const struct cx_switch cx_switches[] = {
 	{ "forced-teardown", cx_forced_teardown, KEY(EVENT), CX_NEEDS_NOTHING },
 	{ "next-qp", cx_next_qp, KEY(NUMBER), CX_NEEDS_NOTHING },
 	{ "stall-firmware", cx_stall_firmware, 0, CX_NEEDS_NOTHING },
+	{ "corrupt-data", cx_corrupt_data, COUNTED, CX_NEEDS_NOTHING },
 	{ "fail-send", cx_fail_send, COUNTED, CX_NEEDS_CHANNELS },
 	{ "fail-receive", cx_fail_receive, COUNTED, CX_NEEDS_CHANNELS },
 	{ "link-down", cx_link_down, 0, CX_NEEDS_ETHERNET },

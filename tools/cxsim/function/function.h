@@ -76,7 +76,7 @@ struct cx_command_fault {
 };
 
 struct cx_faults {
-	struct cx_command_fault fail, delay, send, receive;
+	struct cx_command_fault fail, delay, send, receive, corrupt;
 	bool withhold, spare_qp1, stall_next, vanished;
 	bool forced_teardown, teardown_event;
 	/* The firmware runs no command. It may have left a syndrome, and may ask for a reset. */

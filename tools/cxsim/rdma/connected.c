@@ -148,6 +148,24 @@ static enum cx_result cx_request_received(const struct cx_request *request,
 	return result == CX_ERR_LENGTH ? CX_ERR_REMOTE_REQUEST : CX_ERR_REMOTE_OPERATION;
 }
 
+/* Move a request's data, which the switch corrupt-data changes on the way. */
+static enum cx_copy cx_request_copy(const struct cx_request *request, const struct cx_sgl *to,
+				    const struct cx_sgl *from)
+{
+	struct cx_function *fn = request->qp->object.fn;
+	u64 length = request->wqe->data.length;
+	enum cx_copy copy = cx_sgl_copy(to, 0, from, 0, length);
+	u8 first;
+
+	if (copy || !length || !cx_fault_is_due(fn, &fn->adapter->faults.corrupt))
+		return copy;
+	cx_log(fn, "injected", "a wrong bit in a message of QP %u", request->qp->object.id);
+	if (!cx_sgl_read(to, 0, &first, 1))
+		return CX_BAD_TARGET;
+	first ^= 1;
+	return cx_sgl_write(to, 0, &first, 1) ? CX_COPIED : CX_BAD_TARGET;
+}
+
 static enum cx_result cx_request_send(const struct cx_request *request)
 {
 	const struct cx_wqe *wqe = request->wqe;
@@ -167,7 +185,7 @@ static enum cx_result cx_request_send(const struct cx_request *request)
 				   "QP %u: %llu bytes do not fit a receive of %llu",
 				   peer->object.id, wqe->data.length, receive.space.length);
 	if (!result)
-		copy = cx_sgl_copy(&receive.space, 0, &wqe->data, 0, wqe->data.length);
+		copy = cx_request_copy(request, &receive.space, &wqe->data);
 	if (copy)
 		result = CX_ERR_PROTECTION;
 
@@ -216,7 +234,7 @@ static enum cx_result cx_request_write(const struct cx_request *request)
 	if (taken == CX_AGAIN)
 		return cx_request_not_ready(request);
 
-	copy = cx_sgl_copy(&target, 0, &wqe->data, 0, wqe->data.length);
+	copy = cx_request_copy(request, &target, &wqe->data);
 	if (notifies)
 		taken = cx_request_received(request, &receive, CX_CQE_WRITE_IMM,
 					    copy ? CX_ERR_PROTECTION : taken);
@@ -235,7 +253,7 @@ static enum cx_result cx_request_read(const struct cx_request *request)
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
 	if (cx_page_remote(request->peer, wqe->rkey, &source, false))
 		return cx_request_paging(request);
-	copy = cx_sgl_copy(&wqe->data, 0, &source, 0, wqe->data.length);
+	copy = cx_request_copy(request, &wqe->data, &source);
 	if (copy == CX_BAD_SOURCE)
 		return cx_request_denied(request, CX_ERR_REMOTE_ACCESS);
 	return copy ? CX_ERR_PROTECTION : CX_DONE;

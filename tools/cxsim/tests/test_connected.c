@@ -57,6 +57,23 @@ TEST(a_receive_may_overhang_its_key_if_the_message_does_not)
 	expect_log("local write of 101 bytes");
 }
 
+TEST(corrupt_data_changes_one_message_with_no_error)
+{
+	static const char *const arrives[] = { "data", "eata", "data" };
+
+	rig_pair(rig, CX_ST_RC, qp);
+	memcpy(bytes(near, 0), "data", 5);
+	control("corrupt-data port=0 skip=1");
+	for (u32 i = 0; i < CX_COUNT(arrives); i++) {
+		rig_receive(&qp[1], far->lkey, far->buffer, 5);
+		post_send(CX_OP_SEND, 0, 5);
+		expect_completion(near, CX_CQE_REQ, CX_DONE);
+		expect_completion(far, CX_CQE_SEND, CX_DONE);
+		assert_string_equal((char *)bytes(far, 0), arrives[i]);
+	}
+	expect_log("a wrong bit");
+}
+
 TEST(write_and_read_follow_the_page_list)
 {
 	u32 key = rig_key(far, far->pd, RIG_ALL);
