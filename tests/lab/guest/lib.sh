@@ -137,11 +137,15 @@ probe() {
 # Unload the drivers, and fail if kmemleak finds anything.
 unload_without_leaks() {
 	rmmod ib_ipoib mlx5_ib mlx5_core
-	# kmemleak reports an object only if it is old enough, and unchanged since a scan.
+	same "the report of kmemleak" "$(leaked_memory 2>&1)" ''
+}
+
+# kmemleak reports an object only if it is old enough, and unchanged since a scan.
+leaked_memory() {
 	sleep 6
 	echo scan >/sys/kernel/debug/kmemleak
 	echo scan >/sys/kernel/debug/kmemleak
-	same "the report of kmemleak" "$(cat /sys/kernel/debug/kmemleak)" ''
+	cat /sys/kernel/debug/kmemleak
 }
 
 # Offer a RAM disk at 10.0.0.2.
