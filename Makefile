@@ -10,7 +10,7 @@ override PATCHES := $(value PATCHES)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
 export KERNEL SOURCE CASE COMPILER DIST PATCHES NEWER_DRIVER
 
-.PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace bench clean
+.PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace traffic bench clean
 
 help:
 	@echo 'make install [KERNEL=release] [SOURCE=path]   fetch what is needed, build, install'
@@ -27,8 +27,9 @@ help:
 	@echo 'make test-host [CASE=name]                    the packages, in Debian guests that boot from a disk'
 	@echo 'make cxsim                                    the model alone, in build/cxsim'
 	@echo 'make uverbs-trace                             the tracer of verbs calls, in build/uverbs-trace'
+	@echo 'make traffic                                  the program that selftest sends data with'
 	@echo 'make bench [PART=name]                        the build, the lab, the model and the tracer'
-	@echo 'All but the two tools, the packages and test-quick need root. The command itself is scripts/mlx5-backport.'
+	@echo 'All but the three tools, the packages and test-quick need root. The command itself is scripts/mlx5-backport.'
 
 install:
 	@scripts/make-install
@@ -68,6 +69,9 @@ cxsim:
 
 uverbs-trace:
 	@$(MAKE) -C tools/uverbs-trace
+
+traffic:
+	@$(MAKE) -C tools/traffic
 
 bench:
 	@tests/bench/run $(PART)

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The programs on a guest's PATH: uverbs-trace, and one for each verbs-*.c of tests/lab.
+# The programs on a guest's PATH: uverbs-trace, mlx5-traffic, and one for each verbs-*.c of tests/lab.
 # This is part of lib.sh, but not of the key of the drivers' cache.
 
 # tracer_make TARGET FOLDER: run the Makefile of uverbs-trace.
 tracer_make() { env -u MAKEFLAGS make -s -C "$top/tools/uverbs-trace" "O=$2" WERROR=-Werror "$1"; }
 
 tracer() { cached lab/tracer "$(contents tools/uverbs-trace | digest)" tracer_make all; }
+
+# traffic_make TARGET FOLDER: run the Makefile of mlx5-traffic.
+traffic_make() { env -u MAKEFLAGS make -s -C "$top/tools/traffic" "O=$2" WERROR=-Werror "$1"; }
 
 # The guest's Debian has the headers and the libraries, and this machine the compiler.
 make_programs() {
@@ -16,11 +19,12 @@ make_programs() {
 			-Wl,--unresolved-symbols=ignore-in-shared-libs
 	done
 	cp "$2"/* "$3"
+	traffic_make all "$3"
 }
 
 programs() {
 	guest_root=$("$top/ci/root" trixie guest)
 	built=$(tracer)
-	cached lab/programs "$({ echo "$guest_root $built" && cat "$lab/programs.sh" "$lab"/verbs*.[ch]; } | digest)" \
+	cached lab/programs "$({ echo "$guest_root $built" && contents tools/traffic && cat "$lab/programs.sh" "$lab"/verbs*.[ch]; } | digest)" \
 		make_programs "$guest_root" "$built"
 }
