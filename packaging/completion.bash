@@ -15,11 +15,11 @@ _mlx5_backport() {
 	--format) choices='deb rpm' ;;
 	--rule) choices='wr-container enum-bit-test field-span' ;;
 	--state) choices='needed unconfirmed conflict present not-applicable all' ;;
-	--jobs | --timeout | --revision | --grep | --file | --function) return ;;
+	--jobs | --timeout | --revision | --grep | --file | --function | --peer) return ;;
 	--source | --from | --merged-in | --bundle | --out | --output | --headers | --kernel-source | --key | --certificate) compopt -o default 2>/dev/null; return ;;
 	*)
 		case $COMP_CWORD:${COMP_WORDS[1]} in
-		1:*) choices='check build install autoinstall fetch uninstall package upstream pick unpick status diagnose scan --version' ;;
+		1:*) choices='check build install autoinstall fetch uninstall package upstream pick unpick status selftest diagnose scan --version' ;;
 		*:check) choices='--kernel --source --newer-driver --json --diff' ;;
 		*:build) choices="$building --out --headers" ;;
 		*:install) choices=$building ;;
@@ -29,6 +29,7 @@ _mlx5_backport() {
 		*:pick) choices='--kernel --source --from --merged-in --jobs --headers --all' ;;
 		*:unpick) choices=--all ;;
 		*:status) choices='--kernel --json --prometheus --output' ;;
+		*:selftest) choices='--peer --json --serve' ;;
 		*:diagnose | *:scan)
 			[[ $word == -* ]] || { compopt -o default 2>/dev/null; return; }
 			choices='--kernel --source --from --merged-in --bundle --json'

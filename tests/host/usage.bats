@@ -39,6 +39,9 @@ load ../lib/helpers
 		pick --from x|either the ids of commits, or --all
 		pick --from x --all abcd|either the ids of commits, or --all
 		unpick v6.1|not a commit's id
+		selftest --peer=-f|not a host's name
+		selftest --peer a;b|not a host's name
+		selftest --serve --json|takes no other option
 		build --jobs 0|from 1 to 999
 		build --kernel ../../etc|not a kernel release
 		status --kernel=$(id)|not a kernel release
