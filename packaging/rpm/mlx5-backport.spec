@@ -8,6 +8,7 @@
 
 # The model needs the headers of Linux 6.1 or later.
 %bcond_without cxsim
+%bcond_without selftest
 
 Name:		mlx5-backport
 Version:	@VERSION@
@@ -20,6 +21,9 @@ BuildRequires:	gcc, make
 %if %{with cxsim}
 BuildRequires:	kernel-devel
 %endif
+%if %{with selftest}
+BuildRequires:	rdma-core-devel
+%endif
 
 %description
 Fixes for the Linux drivers of ConnectX cards, and a model of the card.
@@ -31,7 +35,7 @@ Requires:	bzip2, cpio, diffutils, dkms, findutils, gawk, gcc, git-core, gzip, km
 Requires:	openssl, patch, tar, util-linux, xz
 Requires(preun): dkms, kmod, util-linux
 Recommends:	kernel-devel, (kernel-uek-devel if kernel-uek), (dnf-plugins-core if python3-dnf), dwarves, python3
-Suggests:	coccinelle, mokutil
+Suggests:	coccinelle, mlx5-backport-selftest, mokutil
 
 %description dkms
 Rebuilds mlx5_core, mlx5_ib and ib_ipoib from each kernel's own source with
@@ -49,6 +53,17 @@ Serves two connected ports to QEMU over vfio-user, so that the mlx5 drivers and
 verbs programs run in a guest without the hardware.
 %endif
 
+%if %{with selftest}
+%package selftest
+Summary:	RDMA and TCP traffic for checking a host with ConnectX cards
+Group:		Applications/System
+Requires:	ethtool, iputils, (iproute or iproute2)
+
+%description selftest
+The program with which "mlx5-backport selftest" sends data through each card,
+back to itself or to a peer, and compares what arrives.
+%endif
+
 %package uverbs-trace
 Summary:	Trace, record and replay the RDMA verbs calls of a program
 Group:		Development/Tools
@@ -64,6 +79,9 @@ that replays on a machine without the card, also under a debugger.
 %if %{with cxsim}
 %make_build -C tools/cxsim CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
 %endif
+%if %{with selftest}
+%make_build -C tools/traffic CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
+%endif
 %make_build -C tools/uverbs-trace CFLAGS='%{optflags} -fPIE' LDFLAGS='%{?build_ldflags} -pie'
 
 %install
@@ -71,6 +89,10 @@ packaging/stage %{buildroot} kernel-install
 %if %{with cxsim}
 install -D -m 755 build/cxsim/cxsim %{buildroot}%{_bindir}/cxsim
 install -D -m 644 packaging/man/cxsim.1 %{buildroot}%{_mandir}/man1/cxsim.1
+%endif
+%if %{with selftest}
+make -C tools/traffic install DESTDIR=%{buildroot} PREFIX=%{_prefix}
+install -D -m 644 packaging/man/mlx5-traffic.1 %{buildroot}%{_mandir}/man1/mlx5-traffic.1
 %endif
 make -C tools/uverbs-trace install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIB=%{_lib}
 install -D -m 644 packaging/man/uverbs-trace.1 %{buildroot}%{_mandir}/man1/uverbs-trace.1
@@ -105,7 +127,7 @@ cat >/dev/null
 %doc CHANGELOG.md README.md
 %doc docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
 %doc docs/boot.md docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md
-%doc docs/distributions.md docs/kernels.md docs/picks.md docs/signing.md docs/source.md
+%doc docs/distributions.md docs/kernels.md docs/picks.md docs/selftest.md docs/signing.md docs/source.md
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}
 %{_exec_prefix}/lib/%{name}
@@ -121,6 +143,13 @@ cat >/dev/null
 %doc docs/cxsim.md
 %{_bindir}/cxsim
 %{_mandir}/man1/cxsim.1*
+%endif
+
+%if %{with selftest}
+%files selftest
+%license LICENSE
+%{_bindir}/mlx5-traffic
+%{_mandir}/man1/mlx5-traffic.1*
 %endif
 
 %files uverbs-trace

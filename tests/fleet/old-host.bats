@@ -13,16 +13,16 @@ setup() { host=$BATS_FILE_TMPDIR/host; }
 # Each compilation gets a warning, as from a compiler that we have not met.
 setup_file() {
 	copy_checkout "$host/share/checkout" "$version"
-	sed -i '1a #warning unforeseen' "$host"/share/checkout/tools/{cxsim,uverbs-trace}/main.c
+	sed -i '1a #warning unforeseen' "$host"/share/checkout/tools/{cxsim,traffic,uverbs-trace}/main.c
 	apt_install build-essential debhelper rpm
 }
 
 made() { find "$host/share/$1" -type f -printf '%f\n' | sed "s/[-_]$version.*//" | sort | xargs; }
 
-@test "make deb gives the DKMS package and the tracer, and says why not the model" {
+@test "make deb gives the DKMS package and the other tools, and says why not the model" {
 	run inside make -s -C /share/checkout deb DIST=/share/deb
 	expect 0 'leaving out mlx5-backport-cxsim' MLX5_HEADERS
-	same "$(made deb)" 'mlx5-backport-dkms mlx5-backport-uverbs-trace mlx5-backport-uverbs-trace-dbgsym'
+	same "$(made deb)" "$(echo mlx5-backport-{dkms,selftest,selftest-dbgsym,uverbs-trace,uverbs-trace-dbgsym})"
 	dpkg-deb -x "$host"/share/deb/mlx5-backport-dkms_*.deb "$BATS_TEST_TMPDIR"
 	"$BATS_TEST_TMPDIR/usr/bin/mlx5-backport" --version
 }
@@ -30,7 +30,7 @@ made() { find "$host/share/$1" -type f -printf '%f\n' | sed "s/[-_]$version.*//"
 @test "so does make rpm" {
 	run inside make -s -C /share/checkout rpm DIST=/share/rpm
 	expect 0 'leaving out mlx5-backport-cxsim'
-	same "$(made rpm)" 'mlx5-backport mlx5-backport-dkms mlx5-backport-uverbs-trace'
+	same "$(made rpm)" 'mlx5-backport mlx5-backport-dkms mlx5-backport-selftest mlx5-backport-uverbs-trace'
 }
 
 @test "headers that the user names must do" {

@@ -29,16 +29,18 @@ load ../lib/packages
 
 @test "rpmlint finds no error" {
 	run rpmlint -r "$top/packaging/rpm/rpmlintrc" "$(our_packages rpm "$version")"/*.rpm
-	expect 0 '4 packages' ' 0 errors'
+	expect 0 '5 packages' ' 0 errors'
 }
 
-@test "the packaged command, scan, model and tracer run with no checkout" {
+@test "the packaged command, scan, model and tools run with no checkout" {
 	cd "$BATS_TEST_TMPDIR"
 	for package in "$(our_packages deb "$version")"/*.deb; do dpkg-deb -x "$package" .; done
 	run usr/bin/cxsim --help
 	expect 0 'usage: cxsim'
 	run usr/bin/uverbs-trace run --all -- cat /sys/class/net/lo/mtu
 	expect 0 'file open = 0'
+	run usr/bin/mlx5-traffic loopback no-such-device
+	expect 77 'libibverbs does not see the device'
 	tree=$(kernel_fact debian-6.12 tree)
 	backport=usr/bin/mlx5-backport
 	same "$(states "$tree")" "$(expected_states 6.12)"
