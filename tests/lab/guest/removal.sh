@@ -19,7 +19,7 @@ start_traffic() {
 	sh -c 'while verbs-tour mlx5_0; do :; done' >/dev/null 2>&1 &
 	users="$users $!"
 	rping -s -a 10.0.0.2 -p "$1" >/dev/null 2>&1 &
-	users="$users $!"
+	server=$!
 	within 60 sh -c "rdma resource show cm_id | grep -q LISTEN.*:$1"
 	rping -c -I 10.0.0.1 -a 10.0.0.2 -p "$1" >/dev/null 2>&1 &
 	users="$users $!"
@@ -40,6 +40,8 @@ remove_under_traffic() {
 	kill -KILL $users 2>/dev/null || :
 	# A controller that saw the error first stays, and tries to reconnect.
 	nvme disconnect-all
+	# The server may retry a request for 17 s. Killed meanwhile, it would lose its memory before its QP.
+	timeout 25 tail -s 0.5 --pid="$server" -f /dev/null || kill -KILL "$server"
 	wait
 	echo "RESULT: $1"
 }
