@@ -8,7 +8,7 @@ rules=$top/packaging/monitoring/alerts.yml
 
 # Debian 12 has promtool in the server's package, which would start a server if it were installed.
 unpack_promtool() {
-	cd "$1"
+	cd "$1" || return
 	apt-get -qq -o APT::Sandbox::User=root download "$(apt-cache pkgnames promtool | grep -x promtool || echo prometheus)"
 	dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool
 	rm ./*.deb
@@ -25,7 +25,8 @@ setup_file() {
 }
 
 @test "the rules use only gauges that status has, and the manual lists every alert" {
-	for gauge in $(grep -oP 'mlx5_backport_\K\w+' "$rules" | sort -u); do
+	gauges=$(grep -oP 'mlx5_backport_\K\w+' "$rules")
+	for gauge in $gauges; do
 		grep -qF "help[\"$gauge\"]" "$top/scripts/report/prometheus.awk"
 	done
 	same "$(grep -oP '^\| `\KMlx5\w+' "$top/docs/fleet.md")" "$(grep -oP 'alert: \K\w+' "$rules")"
