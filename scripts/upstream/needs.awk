@@ -235,6 +235,10 @@ function bring(c,    list, count, i, start, mark, why, done, doubted_now) {
 	}
 	if (doubted_now && !doubting && obstacle_to(list[1]) == "")
 		return fail_with("no source given with --merged-in holds that")
+	# No plan has room for a longer chain, and neither has mawk's stack.
+	if (nesting > MOST_IN_PLAN)
+		return fail_with("it needs too many other commits")
+	nesting++
 	start = planned
 	mark = journal
 	bringing[c] = ++depth
@@ -246,11 +250,13 @@ function bring(c,    list, count, i, start, mark, why, done, doubted_now) {
 	}
 	depth--
 	delete bringing[c]
-	if (!done)
-		return fail_with(why)
-	plan_doubt[planned] = doubted_now
-	if (bring_menders(c))
-		return 1
-	unplan(start, mark)
-	return 0
+	if (!done) {
+		fail_with(why)
+	} else {
+		plan_doubt[planned] = doubted_now
+		if (!(done = bring_menders(c)))
+			unplan(start, mark)
+	}
+	nesting--
+	return done + 0
 }

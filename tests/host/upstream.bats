@@ -313,3 +313,13 @@ states_of() { for name; do of "$name" .state; done | xargs; }
 	listed --source old --from list.mbox --merged-in new --merged-in middle
 	same "$(states_of plain first-try)" 'unconfirmed needed'
 }
+
+@test "a fix at the end of a long chain is a conflict, and those near its start are needed" {
+	for n in $(seq 45); do
+		change ring_peek "s/ring\\[0\\] = .*;/ring[0] = ring_peek_sum + $n;/"
+		record "link-$n" "net/mlx5: Fix the head, time $n"
+	done
+	listed --source new --from repo
+	same "$(states_of link-20 link-45)" 'needed conflict'
+	[[ $(of link-45 .reason) == *'too many other commits' ]]
+}
