@@ -3,13 +3,10 @@
 # The programs on a guest's PATH: uverbs-trace, mlx5-traffic, and one for each verbs-*.c of tests/lab.
 # This is part of lib.sh, but not of the key of the drivers' cache.
 
-# tracer_make TARGET FOLDER: run the Makefile of uverbs-trace.
-tracer_make() { env -u MAKEFLAGS make -s -C "$top/tools/uverbs-trace" "O=$2" WERROR=-Werror "$1"; }
+# tool_make TOOL TARGET FOLDER: run the Makefile in that folder of tools.
+tool_make() { env -u MAKEFLAGS make -s -C "$top/tools/$1" "O=$3" WERROR=-Werror "$2"; }
 
-tracer() { cached lab/tracer "$(contents tools/uverbs-trace | digest)" tracer_make all; }
-
-# traffic_make TARGET FOLDER: run the Makefile of mlx5-traffic.
-traffic_make() { env -u MAKEFLAGS make -s -C "$top/tools/traffic" "O=$2" WERROR=-Werror "$1"; }
+tracer() { cached lab/tracer "$(contents tools/uverbs-trace | digest)" tool_make uverbs-trace all; }
 
 # The guest's Debian has the headers and the libraries, and this machine the compiler.
 make_programs() {
@@ -19,7 +16,7 @@ make_programs() {
 			-Wl,--unresolved-symbols=ignore-in-shared-libs
 	done
 	cp "$2"/* "$3"
-	traffic_make all "$3"
+	tool_make traffic all "$3"
 }
 
 programs() {

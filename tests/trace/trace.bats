@@ -5,13 +5,13 @@
 load helpers
 
 @test "the cmocka tests pass under ASan and UBSan" {
-	run tracer_make check "$cache/lab/tracer-checks"
+	run tool_make uverbs-trace check "$cache/lab/tracer-checks"
 	expect 0 '[  PASSED  ]'
 }
 
 @test "the fuzzer finds nothing in a short, seeded run" {
 	rm -rf "$cache/lab/tracer-checks/corpus"
-	FUZZ_RUNS=3000 run tracer_make fuzz "$cache/lab/tracer-checks"
+	FUZZ_RUNS=3000 run tool_make uverbs-trace fuzz "$cache/lab/tracer-checks"
 	expect 0 'Done 3000 runs'
 }
 
