@@ -17,7 +17,7 @@ virtual report
 @@
 import os, sys
 sys.dont_write_bytecode = True
-sys.path.insert(0, os.path.dirname(os.path.abspath(cocci.cocci_file)))
+sys.path.insert(0, os.path.dirname(os.path.abspath(cocci.cocci_file)) + "/../../tools")
 from rdmacheck import bridge
 rule = bridge.Rule("enum-bit-test")
 

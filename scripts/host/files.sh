@@ -50,7 +50,7 @@ remove_files() {
 # All that the command needs.
 product_paths() {
 	echo dkms.conf compat patches scripts packaging/boot packaging/units packaging/hooks packaging/modules \
-		packaging/follow packaging/host-files packaging/copyright
+		packaging/follow packaging/host-files packaging/copyright tools/rdmacheck
 	module_glues
 }
 
@@ -58,7 +58,7 @@ product_paths() {
 copy_product() {
 	# shellcheck disable=SC2046
 	mkdir -p "$1" && (cd "$top" && cp -RL --no-preserve=ownership --parents $(product_paths) "$1") &&
-		rm -rf "$1"/scripts/make-* "$1/scripts/coccinelle/rdmacheck/__pycache__" &&
+		rm -rf "$1"/scripts/make-* "$1/tools/rdmacheck/__pycache__" &&
 		chmod -R u=rwX,go=rX "$1"
 }
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(TOP / "scripts/coccinelle"))
+sys.path.insert(0, str(TOP / "tools"))
 sys.dont_write_bytecode = True
 
 from rdmacheck import includes  # noqa: E402

@@ -10,7 +10,7 @@ import tempfile
 from .bridge import ORIGINAL_VARIABLE
 from .source import read_text
 
-_RULES = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_RULES = os.path.dirname(os.path.abspath(__file__)) + "/../../scripts/coccinelle"
 _COMMON = ["spatch", "--no-includes", "--macro-file", f"{_RULES}/macros.h"]
 
 
