@@ -6,9 +6,8 @@
 
 cache_format=3
 
-# own_cache PART: set $cache to that folder, or fail. What is in it ends up in the kernel, so nobody
-# else may be able to write there.
-own_cache() {
+# find_cache PART: set $cache to that folder, or fail if the settings want none.
+find_cache() {
 	cache=$(setting cache)
 	case $cache in
 	no) return 1 ;;
@@ -16,6 +15,11 @@ own_cache() {
 	*) if [ "$(id -u)" -eq 0 ]; then cache=/var/cache; else cache=${XDG_CACHE_HOME:-${HOME-}/.cache}; fi ;;
 	esac
 	cache=$cache/$name/$1
+}
+
+# own_cache PART: the same, and make it. What is in it ends up in the kernel, so nobody else may be able to write there.
+own_cache() {
+	find_cache "$1" || return
 	case $cache in [!/]* | *[!A-Za-z0-9/._+-]*) return 1 ;; esac
 	have flock && mkdir -p "$cache" 2>/dev/null || return 1
 	[ "$(stat -Lc %u "$cache" "${cache%/*}" | sort -u)" = "$(id -u)" ] && chmod 700 "$cache"

@@ -2,6 +2,7 @@
 # shellcheck shell=sh disable=SC2034
 # autoinstall: bring kernels up to date, and record why where that fails.
 
+. "$top/scripts/build/cache.sh"
 . "$top/scripts/report/survey.sh"
 . "$top/scripts/source/source.sh"
 
@@ -20,8 +21,9 @@ wanted_kernels() {
 # Remove all that we hold for a kernel that is going or gone.
 forget_kernel() {
 	as_caller kernel-removal uninstall --kernel "$1" >/dev/null || return
-	# repo goes on building for a kernel that its builder no longer has.
-	[ -d "/var/cache/$name/headers/$1" ] || rm -f "$state_dir/source/$1.tar.gz" "$state_dir/source/$1.newer.tar.gz" "$state_dir/source/$1.proven.tar.gz"
+	# repo goes on building for a kernel that its builder no longer has. Only the settings say where its headers are.
+	(find_cache "headers/$1" && [ -d "$cache" ]) || [ -f "$work/bad-settings" ] ||
+		rm -f "$state_dir/source/$1.tar.gz" "$state_dir/source/$1.newer.tar.gz" "$state_dir/source/$1.proven.tar.gz"
 	rmdir "$state_dir/source" "/lib/modules/$1" 2>/dev/null || :
 	drop_record "$1"
 }

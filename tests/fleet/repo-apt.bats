@@ -170,6 +170,16 @@ subscribe() {
 	same "$(versions_for "$first")$(versions_for "$second")" "$all_ours$all_ours"
 }
 
+@test "the builder keeps the source of a kernel that it removes while the repository covers it, wherever its cache is" {
+	inside_sh "mkdir -p /etc/mlx5-backport; echo 'cache = /share/cache' >/etc/mlx5-backport/settings.conf; rm -r /var/cache/mlx5-backport"
+	repo --gpg-key site
+	inside /checkout/scripts/host-hook kernel-removed "$first"
+	inside test -f "/var/lib/mlx5-backport/source/$first.tar.gz"
+	inside rm -r /share/cache
+	inside /checkout/scripts/host-hook kernel-removed "$first"
+	inside test ! -e "/var/lib/mlx5-backport/source/$first.tar.gz"
+}
+
 @test "killed at any change to the repository, it leaves one that hosts can use and that it can finish" {
 	subscribe
 	offer 102
