@@ -15,6 +15,7 @@ Recommends:	mlx5-backport-selftest
 It brings the modules for each kernel, which wait until that kernel is
 installed. It never holds back a kernel.
 
+%if @HOLD@
 %package hold
 Summary:	Holds back kernels that have no fixed ConnectX drivers yet
 Requires:	%{name} >= %{version}
@@ -23,6 +24,7 @@ Conflicts:	kernel-uname-r > @NEWEST@
 %description hold
 With this package, dnf installs no kernel that is later than the last for
 which the repository has modules. That also holds back security updates.
+%endif
 
 %install
 install -D -m 755 %{_sourcedir}/late %{buildroot}%{late}
@@ -35,4 +37,6 @@ cat >/dev/null
 %dir /usr/lib/mlx5-backport
 %{late}
 
+%if @HOLD@
 %files hold
+%endif

@@ -24,7 +24,10 @@ make_follow_packages() {
 	revision=$1 folder=$2
 	shift 2
 	modules=$(for each; do modules_package "$each"; done | joined ', ')
-	sed "s/@VERSION@/$revision/; s/@MODULES@/$modules/; s/@NEWEST@/$(printf '%s\n' "$@" | sort_releases | tail -n 1)/" \
+	newest=$(printf '%s\n' "$@" | sort_releases | tail -n 1)
+	# To rpm, a release with two hyphens is no version.
+	case $newest in *-*-*) hold=0 ;; *) hold=1 ;; esac
+	sed "s/@VERSION@/$revision/; s/@MODULES@/$modules/; s/@NEWEST@/$newest/; s/@HOLD@/$hold/" \
 		"$top/packaging/follow/follow.spec" >"$work/follow.spec"
 	cp "$top/packaging/follow/late" "$work"
 	rpmbuild -bb -D "_topdir $work/rpm" -D "_sourcedir $work" -D "_tmppath $work" -D "_dbpath $work/database" "$work/follow.spec" &&

@@ -216,6 +216,13 @@ subscribe() {
 	site=/share/archive refused 1 'not a repository that mlx5-backport made'
 }
 
+@test "rpms can be made for a kernel whose release is no version to rpm" {
+	site=/share/rpms
+	repo --gpg-key site --format rpm
+	same "$(results)" "$first=built"
+	same "$(cd "$builder$site"/pool/_follow/* && echo *.rpm)" "mlx5-backport-modules-$(basename "$builder$site"/pool/_follow/*)-1.x86_64.rpm"
+}
+
 @test "an added package comes along, once" {
 	publish 'binary_deb mlx5-backport-selftest 1 none; mv /share/archive/mlx5-backport-selftest* /share/added.deb'
 	repo --gpg-key site --add /share/added.deb
