@@ -31,7 +31,7 @@ meanwhile() { :; }
 pack_job() {
 	mkdir "$run/job"
 	cat >"$run/job/job"
-	cp -R "$lab"/guest/{bin,lib.sh} "$guest"/{start,host.sh,boot.sh,make,cut} "$run/job"
+	cp -R "$lab"/guest/{bin,lib.sh} "$guest"/{start,host.sh,boot.sh,make,cut,to-dnf} "$run/job"
 	[ ! -d "$disks/files" ] || cp -R "$disks/files/." "$run/job"
 	printf '%s\n' "old=$old new=$new new_image=$new_image ours=mlx5-backport-$version next=mlx5-backport-$next_version" \
 		"old_source=linux-source-$(kernel_fact "$old_kernel" series)=$(kernel_fact "$old_kernel" version)" \

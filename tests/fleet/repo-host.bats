@@ -5,43 +5,11 @@
 load ../lib/helpers
 load ../lib/packages
 load machine
-
-# build_sites FOLDER: in a chroot, "early" for the old kernel, and "site" for both.
-build_sites() {
-	local changes=$1/host name each
-	say "making a repository for $old and $new"
-	mkdir -p "$changes/share/added"
-	for name in $old_kernel $new_kernel; do
-		copy_tree "$name" "$1/source"
-		source_package "$name" "$1/source" "$changes/share/$name.deb"
-		echo "source.$(kernel_fact "$name" release) = $name.deb" >>"$changes/share/settings"
-		rm -r "$1/source"
-	done
-	cp "$(our_packages deb "$version")"/mlx5-backport-selftest_*.deb "$changes/share/added"
-	"$top/tests/lib/enter" --network "$root" "$changes" env GNUPGHOME=/share/gnupg MLX5_BACKPORT_SETTINGS=/share/settings sh -ec '
-		cd /share/added
-		apt-get -qq update
-		apt-get -qq -y --no-install-recommends install apt-utils gpg gpg-agent >/dev/null
-		apt-get -qq download ethtool $(dpkg-deb -f *selftest* Depends | grep -o "librdmacm[^ ]*" | sed "s/$/*/") 2>/dev/null
-		rm -f *-dev_* *-dbg_*
-		mkdir -m 700 $GNUPGHOME
-		trap "gpgconf --kill all" EXIT
-		gpg -q --batch --passphrase "" --quick-generate-key site
-		repo() { mlx5-backport repo --out /share/site --url file:/srv/site --gpg-key site $(printf -- "--add %s " *.deb) "$@"; }
-		repo --kernel $0 | sed -n "s/^    //p" >/share/subscribe
-		cp -a /share/site /share/early
-		repo --kernel $1
-		find /share/site /share/early -name "*-dbg_*" -delete' "$old" "$new"
-	mv "$changes"/share/{site,early,subscribe} "$1"
-	rm -rf --one-file-system "$changes"
-}
+load repo-host
 
 setup_file() {
-	prepare_disk
-	[ "$new_image" != /lab/image.deb ] || make_image_package
-	key=$({ echo "$root" && compiled_from && contents scripts/repo scripts/formats scripts/host scripts/reload scripts/build/pack \
-		packaging/modules packaging/follow packaging/boot && declare -f build_sites; } | digest)
-	cp -R "$(cached "fleet/sites/$SUITE" "$key" build_sites)"/{site,early,subscribe} "$top/packaging/ansible" "$disks/files"
+	prepare_sites deb
+	cp -R "$top/packaging/ansible" "$disks/files"
 }
 
 # What mlx5-backport-selftest needs of Debian, and the guest's own archive lacks.
@@ -49,14 +17,6 @@ fetch_ping() {
 	"$top/tests/lib/enter" --network "$root" "$1/host" sh -c 'cd /share && apt-get -qq update && apt-get -qq download iputils-ping libcap2-bin'
 	mv "$1"/host/share/*.deb "$1"
 	rm -rf --one-file-system "$1/host"
-}
-
-bare() {
-	[ -f "$disks/bare.qcow2" ] || boot base bare <<-'END'
-		rm -rf /usr/bin/*gcc* /usr/bin/make /usr/sbin/dkms /usr/src/* /etc/kernel/*/dkms
-		echo 'APT::Get::Assume-Yes true; APT::Sandbox::User root; Dpkg::Use-Pty 0;' >/etc/apt/apt.conf.d/yes
-		cp -R /lab/early /srv/site
-	END
 }
 
 subscribed() {
