@@ -56,6 +56,8 @@ publish_index() {
 }
 
 host_lines() {
+	# Unlike apt, dnf cannot read file:/PATH.
+	case $1 in file:/[!/]*) set -- "file://${1#file:}" ;; esac
 	trust='gpgcheck=0'
 	! has_fact signer || trust="gpgcheck=1 repo_gpgcheck=1 $(shell_word "gpgkey=$1/$name.asc")"
 	printf '%s\n' "printf '%s\\n' '[$name]' name=$name $(shell_word "baseurl=$1") $trust metadata_expire=1h skip_if_unavailable=1 >/etc/yum.repos.d/$name.repo"
