@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/// Find "&" on an enum that is not a set of flags. It is true for values other
-/// than the one that it names.
+/// Find "&" on an enum that counts, and so is not a set of flags. Such a test
+/// is true for values other than the one that it names. Compare with "==", or
+/// use BIT() if the enumerator is a bit number.
 //
-// Confidence: Moderate
-// Comments: The sites are matched here. rdmacheck/, beside this file, says
-//  which are at fault, and adds those in macros, initializers and trace events.
-// Options: --no-includes --include-headers --disable-worth-trying-opt
+// Confidence: High
+// Comments: An enum counts if four neighbours follow each other without written
+//  values. It cannot see an enum in a header unless spatch is told to read
+//  headers, nor a test in a macro or a trace event. Patch mode changes nothing.
+// Options: --no-includes --include-headers
 // Requires: 1.1.0
 
 virtual context
@@ -13,38 +15,106 @@ virtual org
 virtual patch
 virtual report
 
-@initialize:python@
-@@
-import os, sys
-sys.dont_write_bytecode = True
-sys.path.insert(0, os.path.dirname(os.path.abspath(cocci.cocci_file)) + "/../../tools")
-from rdmacheck import bridge
-rule = bridge.Rule("enum-bit-test")
-
-@site depends on context || org || report@
-position p : script:python() { rule.is_fault(p) };
-expression subject, mask;
+@counting depends on !patch@
+identifier tag, a, b, c, d;
+expression start;
+position p;
 @@
 (
-* subject &@p mask
+enum tag {@p ..., a, b, c, d, ... }
 |
-* subject &=@p mask
+enum tag {@p ..., a = start, b, c, d, ... }
+|
+enum {@p ..., a, b, c, d, ... }
+|
+enum {@p ..., a = start, b, c, d, ... }
 )
 
-@script:python depends on report@
-p << site.p;
+// Here the enumerator is the value, and a constant is the mask.
+@as_value depends on counting disable bitand_comm@
+identifier id;
+constant mask;
+position p;
 @@
-rule.report(p)
+id@p & mask
+
+@as_mask depends on counting@
+constant id;
+expression e, other;
+position p != as_value.p;
+@@
+(
+e & \(id@p \| ~id@p \| (id@p | other) \| ~(id@p | other)\)
+|
+e &= \(id@p \| ~id@p \| ~(id@p | other)\)
+)
+
+@named@
+identifier id;
+position as_mask.p;
+@@
+id@p
+
+// One whose value is written out may be a flag that the others carry.
+@counted@
+identifier tag, named.id;
+position counting.p;
+@@
+(
+enum tag {@p ..., id, ... }
+|
+enum {@p ..., id, ... }
+)
+
+// In a macro, we cannot tell what it is tested against.
+@tested depends on counted exists@
+identifier fn, named.id;
+position as_mask.p;
+@@
+fn(...) { ... when any
+	id@p
+	... when any
+}
+
+@two_values disable bitand_comm@
+identifier counting.tag;
+enum tag left, right;
+position p;
+@@
+left &@p right
+
+@depends on context && tested@
+identifier named.id;
+position as_mask.p;
+@@
+* id@p
+
+@depends on context@
+expression left, right;
+position two_values.p;
+@@
+* left &@p right
+
+@script:python depends on report && tested@
+p << as_mask.p;
+id << named.id;
+@@
+coccilib.report.print_report(p[0], "WARNING: %s is not a flag, since its enum counts; compare with ==" % id)
+
+@script:python depends on org && tested@
+p << as_mask.p;
+id << named.id;
+@@
+coccilib.org.print_todo(p[0], "WARNING: %s is not a flag, since its enum counts; compare with ==" % id)
 
 @script:python depends on report@
+p << two_values.p;
+tag << counting.tag;
 @@
-rule.report_unmatched(cocci.files())
+coccilib.report.print_report(p[0], "WARNING: the values of enum %s are not flags; compare with ==" % tag)
 
 @script:python depends on org@
-p << site.p;
+p << two_values.p;
+tag << counting.tag;
 @@
-rule.org(p)
-
-@script:python depends on org@
-@@
-rule.org_unmatched(cocci.files())
+coccilib.org.print_todo(p[0], "WARNING: the values of enum %s are not flags; compare with ==" % tag)
