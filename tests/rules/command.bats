@@ -5,6 +5,13 @@
 load ../lib/helpers
 load ../lib/rules
 
+# Debian has the schema only in the source of a package.
+fetch_schema() {
+	(cd "$1" && "$top/ci/apt" bookworm-source apt-get -qq source --download-only python-sarif-python-om &&
+		tar -xOf ./*.orig.tar.* --wildcards '*/sarif-2.1.0*.json' >schema.json)
+}
+sarif_schema() { echo "$(cached sarif 2.1.0 fetch_schema)/schema.json"; }
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	printf '%s\n' '#include <rdma/ib_verbs.h>' 'int post(struct ib_qp *qp)' '{' '	struct ib_send_wr wr = {};' \
@@ -15,7 +22,7 @@ setup() {
 @test "a finding is file:line: rule: message, and exits 1; clean code exits 0" {
 	run --separate-stderr scan bad.c good.c ./bad.c
 	expect 1 '2 files checked'
-	same "$output" "bad.c:5: wr-container: IB_WR_RDMA_READ needs a struct ib_rdma_wr, but 'wr' is a bare struct ib_send_wr; make it the .wr of one"
+	same "$output" "bad.c:5: wr-container: IB_WR_RDMA_READ needs a struct ib_rdma_wr, but 'wr' is a bare struct ib_send_wr; make it the .wr of one [coccinelle, rdmacheck]"
 	run --separate-stderr scan good.c
 	expect 0
 	[ -z "$output" ]
@@ -61,7 +68,45 @@ setup() {
 	expect 1
 	same "$(jq -c '[.version, (.runs[0] | .invocations[0].executionSuccessful, (.results[] | .ruleId,
 		(.locations[0].physicalLocation | .artifactLocation.uri, .region.startLine), .suppressions[].justification))]' <<<"$output")" \
-		'["2.1.0",false,"wr-container","./bad.c",5,"wr-container","./was%20waived.c",5,"known"]'
+		'["2.1.0",false,"wr-container","bad.c",5,"wr-container","was%20waived.c",5,"known"]'
+}
+
+@test "SARIF fits its schema, has each rule's help, and has paths under a root" {
+	mkdir -p 'one/in here' two
+	cp bad.c 'one/in here/a:b.c'
+	head -n 5 good.c >one/cut.c
+	(cd two && scan --sarif ../one "$PWD/../bad.c") >out.sarif || [ $? -eq 1 ]
+	same "$(jq -c '.runs[0] | [.originalUriBaseIds.SRCROOT.uri, ([.. | .artifactLocation? // empty | .uriBaseId + "/" + .uri] | sort),
+		[.tool.driver.rules[].help.text | length > 80], .results[0].properties.foundBy]' out.sarif)" \
+		'["file://'"$PWD"'/",["SRCROOT/bad.c","SRCROOT/one/cut.c","SRCROOT/one/in%20here/a%3Ab.c"],[true,true,true],["coccinelle","rdmacheck"]]'
+	schema=${SARIF_SCHEMA:-$(sarif_schema)}
+	/usr/bin/python3 -m jsonschema -i out.sarif "$schema"
+	jq '.runs[0].results[0].level = "grave"' out.sarif >wrong.sarif
+	run ! /usr/bin/python3 -m jsonschema -i wrong.sarif "$schema"
+}
+
+@test "a file whose name looks like an option is scanned after --" {
+	cp bad.c ./-n.c
+	cp bad.c ./--json
+	run --separate-stderr scan good.c --jobs 1 -- -n.c --json
+	expect 1 '3 files checked' '-n.c:5: wr-container' '--json:5: wr-container'
+}
+
+@test "each finding says which of the two found it, and a waiver covers both" {
+	printf '%s\n' '#include "ring.h"' 'void fill(struct ring *ring, void *from) { memset(ring->name, 0, 9); }' >span.c
+	echo 'struct ring { char name[8]; int next; };' >ring.h
+	run --separate-stderr scan --json bad.c span.c
+	same "$(jq -c '[.findings[].found_by]' <<<"$output")" '[["coccinelle","rdmacheck"],["rdmacheck"]]'
+
+	program=$(command -v spatch)
+	mkdir bin
+	printf '#!/bin/sh\ncase "$*" in *wr-container*) echo "./0.c:2:1-2: WARNING: odd" ;; *) exec %s "$@" ;; esac\n' "$program" >bin/spatch
+	chmod +x bin/spatch
+	PATH=$PWD/bin:$PATH run scan good.c
+	expect 1 'good.c:2: wr-container: odd [coccinelle]'
+	sed -i '2s|$| // mlx5-backport: allow wr-container: known|' good.c
+	PATH=$PWD/bin:$PATH run scan good.c
+	expect 0 '1 waived'
 }
 
 @test "what cannot be parsed is not checked, and never clean" {

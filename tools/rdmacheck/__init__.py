@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the Coccinelle rules ask about a site: its types, and the values that reach it."""
+"""The analyser, and the scan command that runs it with the SmPL rules. See docs/rdmacheck.md."""

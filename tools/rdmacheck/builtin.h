@@ -31,6 +31,10 @@
 #define raw_cpu_ptr(x)			(x)
 #define get_cpu_ptr(x)			(x)
 #define per_cpu_ptr(x, cpu)		(x)
+#define __aligned_u64			u64
+#define __aligned_be64			u64
+#define __aligned_le64			u64
+#define BUILD_BUG_ON_ZERO(x)		0
 #define NULL				0
 #define true				1
 #define false				0

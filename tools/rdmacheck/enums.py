@@ -17,13 +17,13 @@ def _is_bit(value: int) -> bool:
     return value > 0 and not value & (value - 1)
 
 
-def _built_of_bits(item: Enumerator, types: Types, depth: int = 0) -> bool:
+def _built_of_bits(item: Enumerator, types: Types, copies: tuple[Enumerator, ...] = ()) -> bool:
     """Did its author write it as a bit or a mask, here or in the enumerator that it copies?"""
-    if not item.written or depth > 8:
+    if not item.written or item in copies:
         return False
     origin = types.enumerator(item.written.bare())
     if origin:
-        return _built_of_bits(origin[1], types, depth + 1)
+        return _built_of_bits(origin[1], types, (*copies, item))
     return any(node.op in _BIT_OPERATORS for node in item.written.walk())
 
 
@@ -109,6 +109,21 @@ def _judge(node: Node, tested: bool, types: Types) -> str | None:
     return None
 
 
+def _unknown(node: Node, types: Types) -> str:
+    """What is unknown that could make it a fault. Nothing could if either side is a plain number or a flag."""
+    for mask, other in (node.kids, node.kids[::-1]):
+        for constant in _constants(mask):
+            unknown, found = types.unknown_name(constant) if constant.op == "name" else "", types.enumerator(constant)
+            if unknown and types.constant(other) is None:
+                return unknown
+            if found and found[1] in (enum := _Enum(found[0], types)).numbers and enum.is_plain() and \
+                    (enum.also_matching(constant.text) or not enum.values[constant.text]):
+                return types.unknown_in(other.bare())
+    unknown, other_unknown = (types.unknown_in(kid) for kid in node.kids)
+    kinds = [types.of(kid).kind for kid in node.kids]
+    return unknown or other_unknown if (unknown or kinds[0] == "enum") and (other_unknown or kinds[1] == "enum") else ""
+
+
 def _tests(body: Node) -> set[Node]:
     """The expressions that are used only for their truth."""
     found = set()
@@ -131,3 +146,5 @@ def check(unit: Unit) -> Iterator[Finding]:
                 message = _judge(node, tested, types)
                 if message:
                     yield Finding(node.at, message)
+                elif unknown := _unknown(node, types):
+                    unit.doubt_unknown(node.at, unknown)

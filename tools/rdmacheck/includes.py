@@ -5,69 +5,106 @@ from __future__ import annotations
 import os
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
+from . import commands, project
 from .source import Source, load_header
 
 KERNEL_VARIABLE = "MLX5_BACKPORT_KERNEL_SOURCE"
 _KERNEL_FOLDERS = ("include", "include/uapi", "arch/x86/include", "arch/x86/include/uapi")
 # The rules know what matters of these headers' macros and functions by name.
 _GENERIC = re.compile(r"/arch/\w+/include/|/include/(uapi/)?(linux/(?!mlx|sunrpc)|asm|trace/|vdso/|net/)")
+# A kernel's source lacks these until it is built.
+_GENERATED = ("asm/", "uapi/asm/", "generated/", "linux/version.h")
 
 
-def is_kernel(folder: str) -> bool:
-    return any(os.path.isfile(f"{folder}/include/{name}") for name in ("linux/types.h", "rdma/ib_verbs.h"))
-
-
-@lru_cache(maxsize=4096)
-def is_generic(source: Source) -> bool:
-    return bool(_GENERIC.search(source.path))
-
-
-@lru_cache(maxsize=None)
-def _ancestors(folder: str) -> tuple[str, ...]:
-    """The folder and those above it, up to the top of a kernel tree."""
-    parent = os.path.dirname(folder)
-    return (folder,) if parent == folder or is_kernel(folder) else (folder, *_ancestors(parent))
-
-
-def own_kernel(path: str) -> str | None:
-    top = _ancestors(os.path.dirname(os.path.abspath(path)))[-1]
-    return top if is_kernel(top) else None
+class Closure(NamedTuple):
+    sources: list[Source]  # the file and all that it includes, nearest first
+    missing: list[str]  # the headers that were not found, as written; the quoted ones come first
 
 
 @lru_cache(maxsize=None)
-def _search_path(folder: str) -> tuple[str, ...]:
+def is_generic(path: str) -> bool:
+    top = project.own_kernel(path)
+    return bool(top and _GENERIC.search(path, len(top)))
+
+
+@lru_cache(maxsize=None)
+def is_interface(path: str) -> bool:
+    """Is it one of the headers that a kernel gives all its drivers?"""
+    top = project.own_kernel(path)
+    return bool(top and path.startswith((f"{top}/include/", f"{top}/arch/")))
+
+
+@lru_cache(maxsize=None)
+def _search_path(folder: str, given: tuple[str, ...]) -> tuple[str, ...]:
     """A vendor's tree has some headers of its own, and leaves the rest to the kernel."""
-    ancestors = _ancestors(folder)
-    kernels = [ancestors[-1], os.environ.get(KERNEL_VARIABLE) or os.environ.get("srctree") or "."]
-    found = [f"{os.path.abspath(top)}/{name}" for top in kernels if is_kernel(top) for name in _KERNEL_FOLDERS]
-    nearby = [f"{parent}{name}" for parent in ancestors[:-1][:4] for name in ("", "/include")]
-    return tuple(path for path in dict.fromkeys(found + nearby) if os.path.isdir(path))
+    above = project.ancestors(folder)
+    kernels = filter(None, [above[-1], os.environ.get(KERNEL_VARIABLE)])
+    found = [f"{os.path.abspath(top)}/{name}" for top in kernels if project.is_kernel(top) for name in _KERNEL_FOLDERS]
+    nearby = [f"{parent}{name}" for parent in above[:-1][:4] for name in ("", "/include")]
+    return tuple(path for path in dict.fromkeys([*given, *found, *nearby]) if os.path.isdir(path))
 
 
 @lru_cache(maxsize=None)
 def _header(folder: str, name: str) -> Source | None:
-    path = os.path.normpath(os.path.join(folder, name))
+    path = os.path.join(folder, name)
+    if ".." in name.split("/"):
+        path = os.path.realpath(path) if os.path.isfile(path) else os.path.normpath(path)
     try:
-        return load_header(path) if os.path.isfile(path) else None
+        return load_header(os.path.normpath(path)) if os.path.isfile(path) else None
     except OSError:
         return None
 
 
-@lru_cache(maxsize=None)
-def _first(folders: tuple[str, ...], name: str) -> Source | None:
-    return next(filter(None, (_header(folder, name) for folder in folders)), None)
+def _find(includer: str, quoted: bool, name: str, folders: tuple[str, ...]) -> Source | None:
+    here = os.path.dirname(includer)
+    header = next(filter(None, (_header(folder, name) for folder in (*[here] * quoted, *folders))), None)
+    if not header and name.startswith(("asm/", "uapi/asm/")):
+        return _find(includer, False, name.replace("asm/", "asm-generic/", 1), folders)
+    if header or is_interface(includer) or name.startswith(_GENERATED):
+        return header
+    # The includer may be a link to where its headers are.
+    here = os.path.dirname(os.path.realpath(includer))
+    path = project.nearest_header(here, name)
+    return (_header(here, name) if quoted else None) or (_header("/", path) if path else None)
 
 
-def closure(source: Source) -> list[Source]:
-    """The file and all that it includes, nearest first. A missing header is passed over."""
-    folders = _search_path(os.path.dirname(source.path))
-    found, seen = [source], {source.path}
-    for current in found:
-        here = os.path.dirname(current.path)
-        for quoted, name in current.includes:
-            header = (quoted and _header(here, name)) or _first(folders, name)
-            if header and header.path not in seen:
-                seen.add(header.path)
-                found.append(header)
+@lru_cache(maxsize=8192)
+def _included(source: Source, folders: tuple[str, ...]) -> Closure:
+    found = Closure([], [])
+    for quoted, name in source.includes:
+        header = _find(source.path, quoted, name, folders)
+        if header:
+            found.sources.append(header)
+        elif not is_interface(source.path) and not name.startswith(_GENERATED):
+            found.missing.append(f'"{name}"' if quoted else f"<{name}>")
     return found
+
+
+def closure(source: Source, includer: Source | None = None) -> Closure:
+    """A header that does not include all that it needs gets the rest from a file that includes it."""
+    compiled = includer or source
+    flags = commands.flags(compiled.path)
+    folders = _search_path(os.path.dirname(compiled.path), flags.folders)
+    sources = list(dict.fromkeys([source, compiled]))
+    seen, missing = {each.path for each in sources}, []
+    if flags.prelude:
+        sources.append(Source(f"{compiled.path}, compiled", os.fsencode(flags.prelude).decode("latin-1")))
+    for current in sources:
+        direct = _included(current, folders)
+        missing += direct.missing
+        for header in direct.sources:
+            if header.path not in seen:
+                seen.add(header.path)
+                sources.append(header)
+    return Closure(sources, sorted(dict.fromkeys(missing), key=lambda name: name[0]))
+
+
+def includer_of(header: str) -> Source | None:
+    """The first C file of its module that includes it, directly or not."""
+    for path in project.module_files(os.path.dirname(header)):
+        source = _header("/", path)
+        if source and any(each.path == header for each in closure(source).sources):
+            return source
+    return None

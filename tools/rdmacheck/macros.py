@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Callable
 
-from .parser import ATTRIBUTES, QUALIFIERS
 from .source import Macro, Token
 
 Lookup = Callable[[str], "Macro | None"]
 MAX_TOKENS = 400_000
-_STATEMENTS = frozenset("if for while switch return sizeof typeof __typeof__ case else do".split())
 
 
 class TooLarge(Exception):
@@ -55,7 +53,7 @@ def _substitute(macro: Macro, bound: dict[str, list[Token]], use: Token,
             continue
         pieces = bound.get(text, [Token(text, use.at, True)])
         if before == "#":
-            pieces = [Token('""', use.at, True)]
+            pieces = [Token('"#"', use.at, True)]
         elif before == "##" and out and out[-1].text == ",":
             out = out if pieces else out[:-1]
         elif before == "##" and out and pieces and bound.get(body[index - 2]) != []:
@@ -89,29 +87,3 @@ def expand(tokens: list[Token], lookup: Lookup, active: frozenset[str] = frozens
         if len(out) > MAX_TOKENS:
             raise TooLarge(f"the macro {token.text} expands to too much")
     return out
-
-
-def as_plain_c(tokens: list[Token], is_typedef: Callable[[str], bool]) -> str:
-    """Expanded code as text, with the kernel's macros that are syntax spelt as plain C."""
-    words = [token.text for token in tokens] + [""]
-    out, index, depth = ["void body(void)"] if words[0] == "{" else [], 0, 0
-    while index < len(tokens):
-        word = words[index]
-        starts = depth > 0 and words[index - 1] in (";", "{", "}", ")", ":", "else", "static")
-        named = word.isidentifier() and word not in _STATEMENTS and words[index + 1] == "("
-        end = split_arguments(tokens, index + 1)[1] if starts and named else 0
-        if word in (*ATTRIBUTES, "_Generic") and words[index + 1] == "(":
-            out += ["generic"] * (word == "_Generic")
-            index = split_arguments(tokens, index + 1)[1] or index + 1
-        elif end and words[index - 1] == "static":
-            out[-1], index = "static int declared", end
-        elif end and words[end:end + 2] == ["=", "{"]:
-            out, index = [*out, "int declared[]"], end
-        elif end and ("for_each" in word or words[end] == "{" or words[end].isidentifier()):
-            out, index = [*out, "while (iterates)"], end
-        else:
-            word = "int" if words[index + 1] == ")" and words[index - 1] in ("(", "__force") and is_typedef(word) else word
-            depth += (word == "{") - (word == "}")
-            out += [] if word in QUALIFIERS else [word + "\n" * (word in ";{}")]
-            index += 1
-    return " ".join(out)

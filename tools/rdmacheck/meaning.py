@@ -2,12 +2,14 @@
 """The types, sizes and constant values of expressions in one function."""
 from __future__ import annotations
 
+import copy
 import operator
 import re
 from typing import Callable
 
+from .layout import Layout, Sizes, lay_out
 from .syntax import INT, UNKNOWN, Declarator, Enumerator, Function, Node, Type
-from .unit import Layout, Unit
+from .unit import Unit
 
 OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
@@ -34,13 +36,25 @@ def calculate(op: str, left: int | None, right: int | None) -> int | None:
     return int(OPERATORS[op](left, right))
 
 
+def _undefined(type_: Type) -> str:
+    if type_.kind in ("struct", "union", "enum") and type_.members is None and type_.values is None:
+        return f"{type_.kind} {type_.name}"
+    return f"the type '{type_.name}'" if type_.kind == "unknown" and type_.name else ""
+
+
 class Types:
     def __init__(self, unit: Unit, function: Function | None = None) -> None:
         self.unit = unit
         self._uses: dict[Node, Declarator] = {}
         self._values = unit.enumerator_values
+        self.sizes = Sizes.EXACT
         if function:
             self._bind(function.body, {item.name: item for item in function.parameters})
+
+    def assuming(self, sizes: Sizes) -> Types:
+        other = copy.copy(self)
+        other.sizes = sizes
+        return other
 
     def _bind(self, node: Node, scope: dict[str, Declarator]) -> None:
         if node.op == "name" and node.text in scope:
@@ -104,6 +118,26 @@ class Types:
             return found if found.kind == "pointer" or op not in "+-" else UNKNOWN
         return INT if op == "number" else UNKNOWN
 
+    def unknown_in(self, node: Node) -> str:
+        """The name or type that would have to be known to tell the type of an expression, if any."""
+        op, kids = node.op, node.kids
+        if op == "name" and not self.local(node) and not self.unit.is_known(node.text):
+            return f"'{node.text}'"
+        found = self.of(node)
+        if found is not UNKNOWN:
+            return _undefined(found)
+        if op in (".", "->"):
+            holder = self.holder(node)
+            return f"the member '{node.text}'" if holder.damaged else _undefined(holder) or self.unknown_in(kids[0])
+        return self.unknown_in(kids[0]) if op in ("[]", "pre *", "+", "-", "call") else ""
+
+    def unknown_name(self, node: Node) -> str:
+        """A name that nothing declares, among the operands of what may be a constant."""
+        if node.op == "name":
+            return "" if self.local(node) or self.unit.is_known(node.text) else f"'{node.text}'"
+        operands = node.kids if node.op in (*OPERATORS, *_UNARY, "cast") else node.kids[1:] if node.op == "?:" else []
+        return next(filter(None, map(self.unknown_name, operands)), "")
+
     def _returned(self, node: Node) -> Type:
         if node.callee() in ("container_of", "list_entry", "list_first_entry") and len(node.kids) > 2:
             return Type("pointer", to=self.of(node.kids[2]))
@@ -117,13 +151,13 @@ class Types:
         return (enum, item) if enum and item else None
 
     def enum_values(self, enum: Type) -> list[int | None]:
-        value: int | None = -1
+        values: list[int | None] = [-1]
         for item in enum.values or []:
-            if item.name not in self._values:
-                self._values[item.name] = None
-                self._values[item.name] = self.constant(item.written) if item.written else calculate("+", value, 1)
-            value = self._values[item.name]
-        return [self._values[item.name] for item in enum.values or []]
+            if (key := (item.name, self.sizes)) not in self._values:
+                self._values[key] = None
+                self._values[key] = self.constant(item.written) if item.written else calculate("+", values[-1], 1)
+            values.append(self._values[key])
+        return values[1:]
 
     def constant(self, node: Node) -> int | None:
         op, kids = node.op, node.kids
@@ -131,9 +165,9 @@ class Types:
             return _number(node.text)
         if op == "name":
             found = self.enumerator(node)
-            if found and node.text not in self._values:
+            if found and (node.text, self.sizes) not in self._values:
                 self.enum_values(found[0])
-            return self._values.get(node.text) if found else None
+            return self._values.get((node.text, self.sizes)) if found else None
         if op in OPERATORS:
             left = self.constant(kids[0])
             return None if left is None else calculate(op, left, self.constant(kids[1]))
@@ -143,6 +177,8 @@ class Types:
         if op == "?:":
             test = self.constant(kids[0])
             return None if test is None else self.constant(kids[1 if test else 2])
+        if op == "sizeof" and kids[0].op == "string":
+            return kids[0].text.count("_") + 1 if re.fullmatch('"[_.]*"', kids[0].text) else None
         if op == "sizeof":
             return self.size(self.of(kids[0]))
         if node.callee() in ("offsetof", "offsetofend") and len(kids) == 3:
@@ -153,39 +189,18 @@ class Types:
         way = self.member(owner, name.text) if name.op == "name" else []
         total = self.size(way[-1][1].type) if way and to_end else 0 if way else None
         for holder, item in way:
-            layout = self._layout(holder)
-            total = calculate("+", total, layout[2][item] if layout else None)
+            layout = self.layout(holder)
+            total = calculate("+", total, layout.offsets.get(item) if layout else None)
         return total
 
     def size(self, type_: Type) -> int | None:
         """In bytes on a 64-bit kernel, or None if that cannot be told for certain."""
-        layout = self._layout(type_)
-        return layout[0] if layout else None
+        layout = self.layout(type_)
+        return layout.size if layout else None
 
-    def _layout(self, type_: Type) -> Layout | None:
-        type_ = self.resolve(type_)
-        if type_ not in self.unit.layouts:
-            self.unit.layouts[type_] = None  # in case it holds itself
-            self.unit.layouts[type_] = self._lay_out(type_)
-        return self.unit.layouts[type_]
-
-    def _lay_out(self, type_: Type) -> Layout | None:
-        size = {"int": type_.size, "pointer": 8, "enum": 0 if type_.packed else 4}.get(type_.kind)
-        if size:
-            return size, size, {}
-        if type_.kind == "array" and type_.to:
-            element = self._layout(type_.to)
-            count = self.constant(type_.length) if type_.length else 0
-            return (element[0] * count, element[1], {}) if element and count is not None else None
-        if type_.members is None or type_.kind == "function" or type_.uncertain:
-            return None
-
-        end, alignment, offsets = 0, 1, {}
-        for item in type_.members:
-            layout = None if item.bits else self._layout(item.type)
-            if not layout:
-                return None
-            step = 1 if type_.packed else layout[1]
-            offsets[item] = 0 if type_.kind == "union" else -(-end // step) * step
-            end, alignment = max(end, offsets[item] + layout[0]), max(alignment, step)
-        return -(-end // alignment) * alignment, alignment, offsets
+    def layout(self, type_: Type) -> Layout | None:
+        key = (self.resolve(type_), self.sizes)
+        if key not in self.unit.layouts:
+            self.unit.layouts[key] = None  # in case it holds itself
+            self.unit.layouts[key] = lay_out(key[0], self.sizes, self.layout, self.constant)
+        return self.unit.layouts[key]

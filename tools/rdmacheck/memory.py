@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Iterable, Union
+from typing import Callable, Iterable, Union
 
-from .syntax import UNKNOWN, Declarator, Type
+from .syntax import UNKNOWN, Type
 
 REQUEST = "ib_send_wr"
 CONTAINERS = ("ib_rdma_wr", "ib_reg_wr", "ib_atomic_wr", "ib_ud_wr")
+NEEDS = {f"IB_WR_{name}": container for container, names in {
+    "ib_rdma_wr": ("RDMA_WRITE", "RDMA_WRITE_WITH_IMM", "RDMA_READ", "RDMA_READ_WITH_INV", "ATOMIC_WRITE"),
+    "ib_reg_wr": ("REG_MR", "REG_MR_INTEGRITY"),
+    "ib_atomic_wr": ("ATOMIC_CMP_AND_SWP", "ATOMIC_FETCH_AND_ADD", "MASKED_ATOMIC_CMP_AND_SWP", "MASKED_ATOMIC_FETCH_AND_ADD"),
+    "ib_ud_wr": ("LSO",),
+}.items() for name in names}
 DATAGRAM_QPS = ("IB_QPT_UD", "IB_QPT_GSI", "IB_QPT_SMI")
-MAX_PATHS = 32
+EXACT_PATHS = 32
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,10 @@ class Place:
     offers: frozenset[str] | None = field(default=None, compare=False)
     key: str = field(default="", compare=False)  # the member, global or static@offset that it is, in any function
     label: str = field(default="", compare=False)
-    variable: Declarator | None = field(default=None, compare=False)  # if it is all of a local
     qp_type: Number | None = field(default=None, compare=False)
 
     def inside(self, step: str, type_: Type) -> Place:
-        return replace(self, path=(*self.path, step), type=type_, variable=None, qp_type=None)
+        return replace(self, path=(*self.path, step), type=type_, qp_type=None)
 
     def holds(self, other: Place) -> bool:
         return self.root == other.root and other.path[:len(self.path)] == self.path
@@ -84,23 +89,44 @@ def overwrite(state: State, place: Place, value: Value) -> State:
     return {**{cell: old for cell, old in state.items() if not place.holds(cell)}, place: value}
 
 
-def _matters(value: Value) -> bool:
+def matters(value: Value) -> bool:
     if isinstance(value, Place):
         return value.is_request or value.type.name in CONTAINERS or value.type.name == "ib_qp"
     return isinstance(value, Opcode) or (isinstance(value, Number) and bool(value.name))
 
 
-def merge(states: Iterable[State]) -> list[State]:
-    """Paths stay apart only while they differ in a request, an opcode or a QP."""
-    states = list(states)
-    if len(states) < 2:
-        return states
+def _is_harmless(value: Value) -> bool:
+    number = value.number if isinstance(value, Opcode) else value
+    return isinstance(number, Number) and number.name.startswith("IB_WR_") and number.name not in NEEDS
+
+
+def _exactly(cell: Place, value: Value) -> Value | None:
+    """A driver's own record of what it has posted is not worth a path."""
+    return value if matters(value) and (cell.is_fresh or cell.path[-1:] == ("opcode",) or not _is_harmless(value)) else None
+
+
+def _roughly(cell: Place, value: Value) -> Value | None:
+    """The opcodes that need no container are all one, and so are the requests of which nothing is known."""
+    if _is_harmless(value):
+        return "harmless" if isinstance(value, Opcode) or cell.is_fresh else None
+    return None if isinstance(value, Place) and value.is_request and value.offers is None else _exactly(cell, value)
+
+
+def _merge(states: list[State], seen_as: Callable[[Place, Value], Value | None]) -> list[State]:
     paths: dict[frozenset[tuple[Place, Value]], State] = {}
     for state in states:
-        essence = frozenset([item for item in state.items() if type(item[1]) is not str and _matters(item[1])])
+        essence = frozenset([(cell, seen) for cell, value in state.items() if type(value) is not str and (seen := seen_as(cell, value))])
         other = paths.setdefault(essence, state)
         if other is not state:
             paths[essence] = {**dict.fromkeys(other, ANYTHING),
                               **{cell: value if (rival := other.get(cell)) is value or rival == value else ANYTHING
                                  for cell, value in state.items()}}
-    return list(paths.values())[:MAX_PATHS]
+    return list(paths.values())
+
+
+def merge(states: Iterable[State]) -> list[State]:
+    """Paths stay apart only while they differ in a request, an opcode or a QP."""
+    paths = list(states)
+    if len(paths) > 1:
+        paths = _merge(paths, _exactly)
+    return _merge(paths, _roughly) if len(paths) > EXACT_PATHS else paths

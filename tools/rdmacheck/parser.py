@@ -46,6 +46,11 @@ def _is_name(text: str) -> bool:
     return text[:1].isalpha() or text[:1] == "_"
 
 
+def _alignment(attributes: str) -> int | None:
+    asked = re.search(r"(?<![a-z])aligned(?![a-z]) ?(?:__ ?)?(?:\( (\d+) \))?", attributes)
+    return 1 if not asked else int(asked[1]) if asked[1] else 64 if "cacheline" in attributes else None
+
+
 class Parser:
     def __init__(self, tokens: list[Token], scope: Scope, source: Source) -> None:
         end = tokens[-1].at if tokens else 0
@@ -115,6 +120,13 @@ class Parser:
         return _is_name(first) and first not in _KEYWORDS and \
             (_is_name(second) or (second == "*" and self.peek(3) in ("=", ";", ",")))
 
+    def is_unknown_qualifier(self) -> bool:
+        """A name before a type can only be a macro, such as one that the build defines as "const" or as nothing."""
+        following = self.peek(1)
+        return _is_name(self.peek()) and not self.starts_type() and self.peek() not in _KEYWORDS and \
+            (following in _SIZES or following in _TYPE_WORDS or following in _STORAGE or
+             (self.starts_type(1) and following not in QUALIFIERS and (_is_name(self.peek(2)) or self.peek(2) == "*")))
+
     def specifiers(self) -> tuple[Type, str]:
         found: Type | None = None
         storage, words = "", []
@@ -127,6 +139,8 @@ class Parser:
                 words.append(self.take().text)
             elif found or words or not _is_name(text):
                 break
+            elif self.is_unknown_qualifier():
+                self.take()
             else:
                 found = self.named_type()
         if words:
@@ -161,11 +175,12 @@ class Parser:
             result.values = self.enumerators()
         else:
             result.members = self.members(result)
-        result.uncertain |= self.source.has_conditional(keyword.at, self.tokens[self.index].at)
+            for item in result.members:
+                item.conditional = self.source.is_conditional(keyword.at, item.at)
         self.expect("}")
         attributes += self.attributes()
         result.packed = "packed" in attributes
-        result.uncertain |= "align" in attributes
+        result.aligned = _alignment(attributes)
         return result
 
     def enumerators(self) -> list[Enumerator]:
@@ -185,14 +200,12 @@ class Parser:
             try:
                 members += [] if self.accept(";") else self.declaration()
             except ParseError:
-                owner.uncertain = True
+                owner.damaged = True
                 self.index = start
                 self.skip_statement()
-            owner.uncertain |= any("align" in token.text for token in self.tokens[start:self.index])
         return members
 
     def declarator(self, base: Type) -> Declarator:
-        start = self.tokens[self.index].at
         while self.attributes() or self.peek() == "*":
             base = Type("pointer", to=base) if self.accept("*") else base
         result = Declarator("", base, self.tokens[self.index].at)
@@ -207,8 +220,7 @@ class Parser:
             after, self.index = self.index, inner
             result = self.declarator(result.type)
             self.index = after
-        self.attributes()
-        result.span = (start, self.tokens[self.index].at)
+        result.aligned = _alignment(self.attributes())
         return result
 
     def suffixes(self, base: Type) -> Type:
@@ -235,12 +247,11 @@ class Parser:
             item.storage = storage
             self.variables.add(item.name if storage != "typedef" else "")
             if self.accept(":"):
-                item.bits = bool(self.conditional_expression())
+                item.bits = self.conditional_expression()
             if self.accept("="):
                 item.initial = self.initializer()
                 if item.type is _AUTO:
                     item.type = Type("typeof", length=Node("=", item.at, [item.initial]))
-            item.span = (item.span[0], self.tokens[self.index].at)
             result.append(item)
             if not self.accept(","):
                 self.expect(";")
@@ -275,7 +286,7 @@ class Parser:
 
     def operand_or_type(self) -> Node:
         at = self.tokens[self.index].at
-        if self.starts_type() and self.peek(1) not in (".", "->"):
+        if (self.starts_type() and self.peek(1) not in (".", "->")) or self.is_unknown_qualifier():
             return Node("type", at, type=self.declarator(self.specifiers()[0]).type)
         if self.peek() in (",", ")"):
             return Node("name", at)
@@ -318,8 +329,9 @@ class Parser:
             return False
         if self.starts_type(1):
             return self.peek(2) not in (".", "->")
-        unknown = _is_name(self.peek(1)) and self.peek(1) not in self.variables
-        return unknown and ((self.peek(2), self.peek(3)) in (("*", ")"), (")", "{")) or
+        unknown = _is_name(self.peek(1)) and self.peek(1) not in self.variables and self.peek(1) not in _KEYWORDS
+        return unknown and (self.peek(2) in _TYPE_WORDS or self.peek(2) in _SIZES or
+                            (self.peek(2), self.peek(3)) in (("*", ")"), (")", "{")) or
                             (self.peek(2) == ")" and self.peek(3).replace("_", "a").isalnum()))
 
     def unary(self) -> Node:
@@ -351,11 +363,12 @@ class Parser:
             self.expect(")")
             return node
         if token.text[0] == '"' or (_is_name(token.text) and self.peek()[:1] == '"'):
+            text = token.text
             while self.peek()[:1] == '"' or _is_name(self.peek()):
-                self.take()
+                text += self.take().text
                 if self.peek() == "(":
                     self.skip_group()
-            return Node("string", token.at, text=token.text)
+            return Node("string", token.at, text=text.replace('""', ""))
         if token.text[0].isdigit() or token.text[0] == "'":
             return Node("number", token.at, text=token.text)
         if not _is_name(token.text):

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Callable, Iterable
+from typing import Callable, Iterable, TypeVar
 
 from .meaning import OPERATORS, Types, calculate
-from .memory import (ANYTHING, DATAGRAM_QPS, MAX_PATHS, NONZERO, UNSET, ZEROED, Number, Place, Size, State, Value,
+from .memory import (ANYTHING, DATAGRAM_QPS, NONZERO, UNSET, ZEROED, Number, Place, Size, State, Value,
                      merge, overwrite)
-from .syntax import UNKNOWN, Declarator, Function, Node, Type
+from .syntax import UNKNOWN, Declarator, Node, Type
 
+MAX_PATHS = 256
+
+_Path = TypeVar("_Path")
 Results = list[tuple[State, Value]]
 _STEPS = ("pre ++", "pre --", "post ++", "post --")
 
 
 @dataclass
 class Frame:
-    function: Function | None
     types: Types
     trail: tuple[int, ...]  # where each call that led here is
+    local: bool = True  # the code is in the file under study
     at: int = 0  # the statement being run
     returns: Results = field(default_factory=list)
     jumps: dict[str, list[State]] = field(default_factory=dict)
@@ -49,6 +52,21 @@ class Paths:
     def call(self, state: State, node: Node, arguments: list[Value]) -> Results:
         raise NotImplementedError
 
+    def pending_faults(self, state: State) -> set[Value]:
+        """What is in memory that would be a fault if it were used."""
+        raise NotImplementedError
+
+    def give_up(self, reason: str) -> None:
+        raise NotImplementedError
+
+    def limited(self, paths: list[_Path]) -> list[_Path]:
+        if len(paths) > MAX_PATHS:
+            self.give_up(f"has more than {MAX_PATHS} paths that differ in their requests")
+        return paths[:MAX_PATHS]
+
+    def merged(self, states: Iterable[State]) -> list[State]:
+        return self.limited(merge(states))
+
     # Expressions
 
     def places(self, state: State, node: Node) -> list[tuple[State, Place | None]]:
@@ -72,8 +90,7 @@ class Paths:
     def values(self, state: State, nodes: list[Node]) -> list[tuple[State, list[Value]]]:
         results: list[tuple[State, list[Value]]] = [(state, [])]
         for node in nodes:
-            results = [(s, [*done, value]) for before, done in results
-                       for s, value in self.value(before, node)][:MAX_PATHS]
+            results = self.limited([(s, [*done, value]) for before, done in results for s, value in self.value(before, node)])
         return results
 
     def value(self, state: State, node: Node) -> Results:
@@ -153,7 +170,7 @@ class Paths:
                 part = place
             # "{ 0 }" only zeroes, whatever the first member is.
             if kid.op == "designate" or (part is not place and kid.text != "0"):
-                states = [s for before in states for s in self.initialize(before, part, kid)][:MAX_PATHS]
+                states = self._each(states, lambda before: self.initialize(before, part, kid))
         return states
 
     def _nth(self, array: Place, index: Value) -> Place:
@@ -171,8 +188,8 @@ class Paths:
         if op in ("&&", "||"):
             short = op == "||"
             early = self.assume(state, kids[0], short) if truth == short else []
-            return merge(early + [s for before in self.assume(state, kids[0], not short)
-                                  for s in self.assume(before, kids[1], truth)])
+            return self.merged(early + [s for before in self.assume(state, kids[0], not short)
+                                        for s in self.assume(before, kids[1], truth)])
         if op in ("==", "!="):
             subject, other = kids if self.frame.types.constant(kids[0]) is None else reversed(kids)
             return [s for before, value in self.value(state, other)
@@ -206,7 +223,7 @@ class Paths:
         return []
 
     def _each(self, states: list[State], action: Callable[[State], Iterable[State]]) -> list[State]:
-        return merge(s for state in states for s in action(state))
+        return self.merged(s for state in states for s in action(state))
 
     def run(self, states: list[State], node: Node) -> list[State]:
         frame, op, kids = self.frame, node.op, node.kids
@@ -217,13 +234,13 @@ class Paths:
         if op == "if":
             ways = [self._each(states, lambda s: self.assume(s, kids[0], True)),
                     self._each(states, lambda s: self.assume(s, kids[0], False))]
-            return merge(self.run(ways[0], kids[1]) + self.run(ways[1], kids[2]))
+            return self.merged(self.run(ways[0], kids[1]) + self.run(ways[1], kids[2]))
         if op in ("loop", "switch"):
             return self._run_breakable(states, node)
         if op == "case":
-            return merge(states + (frame.cases[-1](node) if frame.cases else []))
+            return self.merged(states + (frame.cases[-1](node) if frame.cases else []))
         if op == "label":
-            return merge(states + frame.jumps.pop(node.text, []))
+            return self.merged(states + frame.jumps.pop(node.text, []))
         if op in ("goto", "break", "continue"):
             return self._jump(kids[0].text if kids else op, states)
         if op == "return":
@@ -237,19 +254,45 @@ class Paths:
         place, initial = self.variable(item, True), item.initial
         if not initial:
             return [overwrite(s, place, ANYTHING if item.storage else UNSET) for s in states]
-        return merge(s for state in states for s in self.initialize(state, place, initial))
+        return self.merged(s for state in states for s in self.initialize(state, place, initial))
 
     def _run_breakable(self, states: list[State], node: Node) -> list[State]:
         jumps = self.frame.jumps
         names = ("break", "continue") if node.op == "loop" else ("break",)
         outer = {name: jumps.pop(name, []) for name in names}
         states = self._run_loop(states, node) if node.op == "loop" else self._run_switch(states, node)
-        states = merge(states + jumps.pop("break", []))
+        states = self.merged(states + jumps.pop("break", []))
         jumps.update(outer)
         return states
 
     def _run_loop(self, states: list[State], node: Node) -> list[State]:
-        """Once, as any of its rounds. Skipping it would leave unset what it sets."""
+        """Once, as any of its rounds, and again while a round leaves the next a new fault."""
+        seen = self._faults(states)
+        last = after = self._run_round(states, node)
+        while last := self._with_new_faults(last, seen):
+            last = self._run_round(last, node)
+            after = after + last
+        return after
+
+    def run_body(self, state: State, body: Node) -> list[State]:
+        """A goto that leads back is a loop too. Its states are still waiting when the body has been run."""
+        seen: set[Value] = set()
+        ends, jumps = self.run([state], body), self.frame.jumps
+        while any(again := [self._with_new_faults(states, seen) for states in jumps.values()]):
+            jumps.update(zip(list(jumps), again))
+            ends = ends + self.run([], body)
+        return ends
+
+    def _faults(self, states: list[State]) -> set[Value]:
+        return {fault for state in states for fault in self.pending_faults(state)}
+
+    def _with_new_faults(self, states: list[State], seen: set[Value]) -> list[State]:
+        found = [state for state in states if self.pending_faults(state) - seen]
+        seen |= self._faults(found)
+        return found
+
+    def _run_round(self, states: list[State], node: Node) -> list[State]:
+        """Skipping the body would leave unset what it sets."""
         test, body, step = node.kids
         counters = [kid.kids[0] for kid in node.walk() if kid.op in (*_STEPS, "+=", "-=")]
         if node.text == "iterator":
@@ -259,7 +302,7 @@ class Paths:
                 states = [self._forget(s, counter, node.text == "iterator") for s in states]
         entered = self._each(states, lambda s: self.assume(s, test, True))
         after = self.run(entered, body) + self.frame.jumps.pop("continue", [])
-        return self.run(merge(after), step) if entered and (after or node.kids[0].op == "block") else states
+        return self.run(self.merged(after), step) if entered and (after or node.kids[0].op == "block") else states
 
     def _forget(self, state: State, name: Node, wholly: bool) -> State:
         place = self.places(state, name)[0][1]

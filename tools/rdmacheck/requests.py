@@ -1,33 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
-"""wr-container: follows send work requests, and judges each when it is handed on.
+"""Follows send work requests through a function, and judges each when it is handed on.
 
 A request is judged when it is posted or given to code that we cannot see, and one
-that outlives the function is judged when that returns. What functions leave in
-each struct member is summed up, and the next round over the file starts from that.
+that outlives the function is judged when that returns.
 """
 from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import Iterator
+from typing import Iterator, Protocol
 
+from .actors import gives_constant
 from .meaning import Types
-from .memory import (ANYTHING, CONTAINERS, DATAGRAM_QPS, REQUEST, UNSET, ZEROED, Number, Opcode, Place, Size, State,
-                     Value, lookup, merge, overwrite)
+from .memory import (ANYTHING, CONTAINERS, DATAGRAM_QPS, NEEDS, REQUEST, UNSET, ZEROED, Number, Opcode, Place, Size,
+                     State, Value, lookup, matters, overwrite)
 from .paths import Frame, Paths, Results
 from .syntax import UNKNOWN, Declarator, Function, Node, Type
-from .unit import Finding, Unit
+from .unit import Unit
 from .verdicts import Summary, Verdicts
 
-MENTIONED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send|\bopcode\s*=[^=]")
-_NAMED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send")
-_INVOLVED = re.compile(MENTIONED.pattern + r"|wr\w*\s*=[^=]")
-_INVOLVED_WITH_QPS = re.compile(_INVOLVED.pattern + r"|[^=!]=\s*IB_QPT_|\b(ib|rdma)_create_qp|(->|\.)\w*qp(?!_?n)\w*(\[[^]]*\])?\s*=[^=]")
-_MAKES_QPS = re.compile(r"\b(ib|rdma)_create_qp|\bqp_type\s*=\s*IB_QPT_")
 _ALLOCATOR = re.compile(r"(devm_)?(k|kv|v)(z|m|c)alloc|kmem_cache_zalloc")
 _ONLY_LOOKS = re.compile(r"(pr|dev|netdev|ibdev)_(debug|dbg|info|notice|warn|err)|printk|print_hex_dump|trace_|IS_ERR")
 _ACCESSORS = ("rdma_wr", "reg_wr", "atomic_wr", "ud_wr")
-MAX_DEPTH, MAX_STEPS, ROUNDS = 6, 40_000, 3
+# Before Linux 4.4, a request had these in place of containers. Code for both still has them under an #if.
+_OLD_UNIONS = [("wr", name) for name in ("rdma", "atomic", "ud", "fast_reg")]
+MAX_DEPTH, MAX_STEPS = 24, 400_000
 
 
 def _is_provider_post(function: Function) -> bool:
@@ -37,22 +34,54 @@ def _is_provider_post(function: Function) -> bool:
         bool(kinds[0] and kinds[0].name == REQUEST and kinds[1] and kinds[1].to and kinds[1].to.name == REQUEST)
 
 
-class _Requests(Paths):
-    def __init__(self, unit: Unit, known: Summary, involved: set[str]) -> None:
-        self.unit, self.known, self.involved = unit, known, involved
+def _is_own_request(value: Value) -> bool:
+    """Is it a request or a container whose surroundings are known?"""
+    return isinstance(value, Place) and (value.is_request or value.type.name in CONTAINERS) and value.offers is not None
+
+
+class Module(Protocol):
+    """The other files of the module."""
+
+    def function(self, name: str) -> tuple[Unit, Function] | None: ...
+    def may_store(self, key: str, datagram: bool) -> bool: ...
+    def summary(self, key: str) -> Summary: ...
+
+
+class Requests(Paths):
+    def __init__(self, unit: Unit, known: Summary, involved: set[str], module: Module | None) -> None:
+        self.unit, self.known, self.involved, self.module = unit, known, involved, module
         self.learnt, self.verdicts = Summary(), Verdicts(unit)
-        self.frame = Frame(None, Types(unit), ())
+        self.frame = Frame(Types(unit), ())
         self.active: list[Function] = []
         self.types: dict[Function, Types] = {}
         self.shared: set[str] = set()  # the roots whose address has been stored away
         self.indexed: set[str] = set()  # the roots that were indexed by who knows what
-        self.at_start: set[Value] = set()
-        self.trusted, self.asked_of_summary = True, False
+        self.at_start: State = {}
+        self.unfollowed: set[Function] = set()  # those of which some call was not followed
+        self.muddied: set[str] = set()  # the members and globals that got who knows what
+        self.asked_of_summary = False
 
     def trail(self) -> tuple[int, ...]:
         """Where we are, in the file under study."""
-        here = not self.frame.function or self.frame.function.local
-        return (*self.frame.trail, self.frame.at) if here else self.frame.trail
+        return (*self.frame.trail, self.frame.at) if self.frame.local else self.frame.trail
+
+    def give_up(self, reason: str) -> None:
+        name = f"{self.active[0].name}()" if self.active else "an initializer"
+        self.unit.doubt(self.active[0].at if self.active else self.frame.at, f"{name} {reason}, which is the limit of wr-container")
+
+    def _doubt(self, unknown: str) -> None:
+        if unknown and self.trail():
+            self.unit.doubt_unknown(self.trail()[-1], unknown)
+
+    def pending_faults(self, state: State) -> set[Value]:
+        return {value for value in state.values() if isinstance(value, Opcode) and self.verdicts.is_fault(value)}
+
+    def _elsewhere(self, key: str, datagram: bool = False) -> Summary:
+        """What the module's other files store in a member or global, if this one stores nothing there."""
+        if not self.module or key in self.known.stored or not self.module.may_store(key, datagram):
+            return Summary()
+        self.asked_of_summary = True
+        return self.module.summary(key) if self.known.complete else Summary()
 
     # Places
 
@@ -61,7 +90,7 @@ class _Requests(Paths):
         type_ = self.frame.types.resolve(item.type)
         # A parameter that is a whole request is a copy, with nothing round it.
         key = item.name if not local else f"{item.name}@{item.at}" if item.storage == "static" else ""
-        return Place(root, (), type_, frozenset(), key, item.name, item if local else None)
+        return Place(root, (), type_, frozenset(), key, item.name)
 
     def member(self, place: Place, holder: Type, name: str) -> Place:
         types = self.frame.types
@@ -138,14 +167,18 @@ class _Requests(Paths):
         type_ = self.frame.types.target(pointer.type)
         offers: frozenset[str] | None = None if type_.name == REQUEST else frozenset()
         stored = self.known.request(pointer.key)
+        if stored is None and type_.name == REQUEST:
+            stored = self._elsewhere(pointer.key).request(pointer.key)
         if stored is not None and (type_.name == REQUEST or (type_.name in CONTAINERS and not stored)):
             type_, offers = self.unit.complete(Type("struct", REQUEST)), stored
         return Place(f"*{pointer.root}{pointer.path}", (), type_, offers, f"*{pointer.key}" if pointer.key else "",
-                     pointer.label, None, self.known.qp_type(pointer.key))
+                     pointer.label, self.known.qp_type(pointer.key))
 
     def store(self, state: State, place: Place, value: Value) -> State:
         if place.path and place.path[-1].partition(".")[0] in CONTAINERS:
             self.verdicts.container_used(replace(place, path=place.path[:-1]), place.path[-1], self.trail())
+        if place.path[-3:-1] in _OLD_UNIONS:
+            self.verdicts.old_union_used(Place(place.root, place.path[:-3]), self.trail())
         if place.type.kind in ("struct", "union", "array"):
             return self._copy(state, place, value)
         if isinstance(value, Place) and not place.root.startswith("local"):
@@ -163,13 +196,20 @@ class _Requests(Paths):
 
     def _assign(self, state: State, target: Node, source: Node) -> Results:
         self.frame.at = target.at
-        if target.text != "opcode" or not target.kids or self.frame.types.holder(target).name != REQUEST:
+        types = self.frame.types
+        if target.text != "opcode" or not target.kids:
+            return super()._assign(state, target, source)
+        if types.holder(target).name != REQUEST:
+            if any(node.text in NEEDS for node in source.walk()):
+                self._doubt(types.unknown_in(target))
             return super()._assign(state, target, source)
         holder = target.kids[0] if target.op == "." else Node("pre *", target.at, target.kids)
         results: Results = []
         for before, value in self.value(state, source):
             for s, place in self.places(before, holder):
                 self.frame.at = target.at
+                if place and value == ANYTHING and _is_own_request(self._request_at(place)):
+                    self._doubt(types.unknown_name(source))
                 results.append((self._store_opcode(s, self._request_at(place), value) if place else s, value))
         return results
 
@@ -182,6 +222,7 @@ class _Requests(Paths):
         self.frame.at = node.at
         if not (place.is_request and node.op == "designate" and node.text == "opcode"):
             return super().initialize(state, place, node)
+        self._doubt(self.frame.types.unknown_name(node.kids[0]))
         return [self._store_opcode(s, place, value) for s, value in self.value(state, node.kids[0])]
 
     def _copy(self, state: State, target: Place, source: Value) -> State:
@@ -210,7 +251,9 @@ class _Requests(Paths):
             self.learnt.written.add(value.key)
         elif isinstance(value, Number) and value.name.startswith("IB_WR_"):
             fact = value
-        if fact != ANYTHING or self.trusted:
+        if fact == ANYTHING:
+            self.muddied.add(place.key)
+        else:
             self.learnt.stored.setdefault(place.key, set()).add(fact)
 
     def _qp_type(self, state: State, qp: Value) -> Value:
@@ -236,30 +279,64 @@ class _Requests(Paths):
         if re.fullmatch(r"(ib|rdma)_create_qp\w*", name) and len(arguments) > 1:
             return [self._create_qp(state, node, arguments)]
 
-        function = self.unit.function(name) if node.kids[0].op == "name" and name != "ib_post_send" else None
-        if function and self._worth_following(function, arguments):
-            return self.enter(state, function, arguments)
+        callee = self._callee(state, name, arguments) if node.kids[0].op == "name" and name != "ib_post_send" else None
+        if callee and self._within_limits():
+            return self.enter(state, *callee, arguments)
+        if "post_send" in name and len(node.kids) > 2:
+            self._doubt(self.frame.types.unknown_in(node.kids[2].kids[0] if node.kids[2].op == "pre &" else node.kids[2]))
         requests = [self._request_at(value) for value, kid in zip(arguments, node.kids[1:])
                     if isinstance(value, Place) and self.frame.types.target(self.frame.types.of(kid)).name == REQUEST]
         if ("post_send" in name or name == "rdma_rw_ctx_post") and requests:
             self._post(state, first if "post_send" in name else ANYTHING, requests[0])
             return [(state, ANYTHING)]
         for value in [] if "free" in name or _ONLY_LOOKS.match(name) else arguments:
+            if _is_own_request(value) and self.unit.closure.missing:
+                self._doubt(self.frame.types.unknown_name(node.kids[0]))
             state = self._escape(state, value) if isinstance(value, Place) else state
         result = Place(f"call{self.trail()}", (), self.frame.types.of(node), label=f"{name}()")
         return [(state, self._pointee(result) if result.type.kind == "pointer" else ANYTHING)]
 
-    def _worth_following(self, function: Function, arguments: list[Value]) -> bool:
-        if function in self.active or len(self.active) > MAX_DEPTH or self.steps > MAX_STEPS:
-            return False
-        if _is_provider_post(function):
-            return False
-        if function.name in self.involved or self.frame.types.target(function.returns).name in (REQUEST, *CONTAINERS):
+    def _callee(self, state: State, name: str, arguments: list[Value]) -> tuple[Unit, Function] | None:
+        """The function that a call leads to, if that is worth following."""
+        types = self.frame.types
+        function = types.unit.function(name)
+        found = (types.unit, function) if function and self._worth_following(state, function, arguments) else None
+        if function and not found:
+            self.unfollowed.add(function)
+        if not function and self.module:
+            declared = types.unit.declaration(name)
+            if (declared and types.target(types.resolve(declared.type.to)).name in (REQUEST, *CONTAINERS)) or \
+                    any(_is_own_request(value) or (isinstance(value, Number) and value.name) for value in arguments):
+                found = self.module.function(name)
+        return found if found and found[1] not in self.active and not _is_provider_post(found[1]) else None
+
+    def _within_limits(self) -> bool:
+        if len(self.active) > MAX_DEPTH:
+            self.give_up(f"leads to calls more than {MAX_DEPTH} deep")
+        elif self.steps > MAX_STEPS:
+            self.give_up(f"takes more than {MAX_STEPS:,} steps to follow")
+        return len(self.active) <= MAX_DEPTH and self.steps <= MAX_STEPS
+
+    def _holds_news(self, state: State, arguments: list[Value]) -> bool:
+        """Is anything known, of what those arguments or the globals lead to, that the callee run alone would not know?"""
+        roots = [value.root for value in arguments if isinstance(value, Place)]
+        return any((value in (ZEROED, UNSET) or matters(value) or (isinstance(value, Place) and value.is_fresh)) and
+                   (any(root in cell.root for root in roots) or (cell.root.startswith("global") and self.at_start.get(cell) != value))
+                   for cell, value in state.items())
+
+    def _worth_following(self, state: State, function: Function, arguments: list[Value]) -> bool:
+        returned = self.frame.types.target(function.returns).name
+        if returned in (REQUEST, *CONTAINERS):
+            return True
+        if function.name in self.involved and self.frame.types.unit is self.unit and \
+                (returned == "ib_qp" or gives_constant(function) or
+                 any(isinstance(value, Number) or (isinstance(value, Place) and value.qp_type) for value in arguments) or
+                 self._holds_news(state, arguments)):
             return True
         return any(isinstance(value, Size) or (isinstance(value, Number) and value.name) or
                    (isinstance(value, Place) and (value.is_request or value.type.name in CONTAINERS))
                    for value in arguments) or \
-            (not function.local and any(name == "opcode" or name.startswith("IB_WR_") for name in function.names))
+            (not function.local and ("opcode" in function.names or gives_constant(function)))
 
     def _allocate(self, state: State, node: Node, arguments: list[Value]) -> tuple[State, Place]:
         name = node.callee()
@@ -305,6 +382,8 @@ class _Requests(Paths):
     def _post(self, state: State, qp: Value, head: Place) -> None:
         qp_type = self._qp_type(state, qp)
         for request in self._chain(state, head):
+            if qp_type == ANYTHING and isinstance(qp, Place) and request.offers is not None and "ib_ud_wr" not in request.offers:
+                qp_type = self._elsewhere(qp.key[1:], True).qp_type(qp.key[1:]) or ANYTHING
             if isinstance(qp_type, Number) and qp_type.name in DATAGRAM_QPS:
                 self.verdicts.datagram_posted(request, qp_type, self.trail())
                 continue
@@ -337,17 +416,17 @@ class _Requests(Paths):
                 (isinstance(value, Place) or cell.path[-1] == "qp_type")}
         return {**overwrite(state, replace(place, type=UNKNOWN), ANYTHING), **kept}
 
-    def enter(self, state: State, function: Function, arguments: list[Value]) -> Results:
+    def enter(self, state: State, unit: Unit, function: Function, arguments: list[Value]) -> Results:
         outer = self.frame
         if function not in self.types:
-            self.types[function] = Types(self.unit, function)
-        trail = (*outer.trail, outer.at) if self.active and outer.function and outer.function.local else outer.trail
-        frame = self.frame = Frame(function, self.types[function], trail)
+            self.types[function] = Types(unit, function)
+        trail = (*outer.trail, outer.at) if self.active and outer.local else outer.trail
+        frame = self.frame = Frame(self.types[function], trail, function.local and unit is self.unit)
         self.active.append(function)
         for item, value in zip(function.parameters, arguments):
             state = self.store(state, self.variable(item, True), value)
         ends = frame.returns
-        ends += [(s, ANYTHING) for s in self.run([state], function.body)]
+        ends += [(s, ANYTHING) for s in self.run_body(state, function.body)]
         self.active.pop()
         self.frame = outer
 
@@ -356,9 +435,9 @@ class _Requests(Paths):
         own |= {self._root(trail, item) for item in function.variables}
         for s, value in ends:
             self._judge_survivors(s, own)
-        states = merge({**{cell: old for cell, old in s.items()
-                           if cell.root not in own or (isinstance(value, Place) and cell.root == value.root)},
-                        result: value} for s, value in ends)
+        states = self.merged({**{cell: old for cell, old in s.items()
+                                 if cell.root not in own or (isinstance(value, Place) and cell.root == value.root)},
+                              result: value} for s, value in ends) if self.active else []
         return [(s, s.pop(result)) for s in states]
 
     @staticmethod
@@ -373,7 +452,7 @@ class _Requests(Paths):
             if request.root.startswith("local"):
                 handed_on = request.root in own and request.root in self.shared
             else:
-                handed_on = not self.active and value not in self.at_start
+                handed_on = not self.active and value not in self.at_start.values()
             if handed_on and not (request.key and request.key in self.known.templates):
                 self.verdicts.opcode_stored(value)
 
@@ -387,43 +466,5 @@ class _Requests(Paths):
                 state = (self.initialize(state, place, item.initial) or [state])[0]
                 if item.storage != "static":
                     self._judge_within(state, place)
-        self.at_start = set(state.values())
+        self.at_start = state
         return state
-
-
-def _involved(unit: Unit) -> tuple[list[Function], set[str]]:
-    """The functions that handle requests or QPs, with their callers; and those that are called."""
-    text = unit.source.code
-    datagrams = "post_send" in text and _MAKES_QPS.search(text) and any(name in unit.source.raw for name in DATAGRAM_QPS)
-    functions = list(unit.functions(_INVOLVED_WITH_QPS if datagrams else _INVOLVED))
-    for _ in range(2):
-        names = "|".join(re.escape(function.name) for function in functions if function.name)
-        if names:
-            functions = list(dict.fromkeys([*functions, *unit.functions(re.compile(rf"\b({names})\s*\("))]))
-    return functions, {name for function in functions for name in function.names}
-
-
-def examine(unit: Unit) -> Verdicts:
-    if not (_NAMED.search(unit.source.raw) or any(unit.functions(_NAMED))):
-        return Verdicts(unit)
-    functions, called = _involved(unit)
-    known = Summary()
-    for _ in range(ROUNDS):
-        run = _Requests(unit, known, {function.name for function in functions})
-        state = run.start()
-        for function in functions:
-            # Run alone, a static function knows nothing of arguments that its callers do give.
-            run.trusted, run.steps = not (function.static and function.name in called), 0
-            run.shared, run.indexed = set(), set()
-            run.enter(state, function, [])
-        run.learnt.complete = True
-        if run.learnt.conclusions(run.verdicts) == known.conclusions(run.verdicts) and \
-                (known.complete or not run.asked_of_summary):
-            break
-        known = run.learnt
-    return run.verdicts
-
-
-def check(unit: Unit) -> Iterator[Finding]:
-    for fault in examine(unit).faults():
-        yield Finding(fault.trail[0], fault.message)

@@ -6,8 +6,9 @@ import math
 import re
 from typing import Iterator
 
+from .layout import Sizes
 from .meaning import Types
-from .syntax import Function, Node
+from .syntax import UNKNOWN, Function, Node, Type
 from .unit import EVENT_NAME, Finding, Unit
 
 # Each function's arguments: what it writes, what it reads as much of, and the length.
@@ -24,6 +25,8 @@ _FLIPPED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 _NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
 # An array or integer this small that is copied to with a variable length stands for what follows it.
 STUB_BYTES = 4
+# Callers further up are not read, so their lengths count as unlimited: that can add a finding, and never lose one.
+MAX_CALLERS = 3
 
 # The most that an expression can be: a number, or one of these, in rising order of doubt.
 CHECKED, UNTOLD, UNCHECKED = 1e30, 2e30, math.inf
@@ -177,8 +180,8 @@ class _Walk:
         return self
 
 
-def _room(node: Node, types: Types) -> tuple[Node, int] | None:
-    """The member that an argument names, and the bytes from there to its end."""
+def _field(node: Node, types: Types) -> tuple[Node, int] | None:
+    """The member that an argument names, and the bytes of it that the argument skips."""
     node, skipped = node.bare(), 0
     addressed = node.op == "pre &"
     node = node.kids[0] if addressed else node
@@ -191,13 +194,24 @@ def _room(node: Node, types: Types) -> tuple[Node, int] | None:
     member = node
     while member.op == "[]" and types.of(member.kids[0]).kind == "array":
         member = member.kids[0]
-    kind = types.of(node)
-    if member.op not in (".", "->") or not (addressed or kind.kind == "array"):
+    return (node, skipped) if member.op in (".", "->") and (addressed or types.of(node).kind in ("array", "unknown")) else None
+
+
+def _room(argument: Node, types: Types) -> tuple[Node, int] | None:
+    """That member, and the bytes from there to its end."""
+    found = _field(argument, types)
+    if not found:
         return None
-    last = kind.members[-1].type if kind.members else kind
-    # A flexible array, or a struct that ends in one, has no fixed size.
-    size = None if last.kind == "array" and not types.size(last) else types.size(kind)
+    node, skipped = found
+    kind = types.of(node)
+    size = None if _is_flexible(kind, types) else types.size(kind)
     return (node, size - skipped) if size else None
+
+
+def _is_flexible(kind: Type, types: Types) -> bool:
+    """A flexible array, or a struct that ends in one, has no fixed size."""
+    last = kind.members[-1].type if kind.members else kind
+    return last.kind == "array" and (not last.length or types.constant(last.length) == 0)
 
 
 def _judge(call: Node, most: float, types: Types) -> str | None:
@@ -220,17 +234,49 @@ def _judge(call: Node, most: float, types: Types) -> str | None:
     return None
 
 
-def _arguments(unit: Unit, function: Function, depth: int = 0) -> list[float]:
+def _is_size_of(length: Node, field: Node, types: Types) -> bool:
+    if length.op != "sizeof":
+        return False
+    one, two = types.of(length.kids[0]), types.of(field)
+    return str(length.kids[0]) == str(field) or (one is two is not UNKNOWN) or bool(one.name and (one.kind, one.name) == (two.kind, two.name))
+
+
+def _doubt(unit: Unit, call: Node, most: float, types: Types) -> None:
+    """Say so if a size that the verdict rests on is not known, unless the copy fits whatever that size is."""
+    length = call.kids[-1].bare()
+    longest = types.assuming(Sizes.MOST).constant(length)
+    fixed = longest is not None or length.op == "sizeof"
+    for role, argument in zip(COPIES[call.callee()], call.kids[1:]):
+        found = _field(argument, types) if role in "wr" else None
+        if not found or _is_size_of(length, found[0], types):
+            continue
+        field, kind = found[0], types.of(found[0])
+        unknown = types.unknown_name(length)
+        if not unknown and not fixed and (role == "r" or most == CHECKED):
+            continue
+        least = _room(argument, types.assuming(Sizes.LEAST))
+        if least and (most if longest is None else longest) <= least[1]:
+            continue
+        unknown = unknown or types.unknown_in(field) or (types.unknown_name(kind.length) if kind.length else "") or \
+            (types.unknown_in(length.kids[0]) if length.op == "sizeof" else "")
+        if unknown:
+            unit.doubt_unknown(call.at, unknown)
+        elif (fixed or most != UNTOLD) and kind is not UNKNOWN and not _is_flexible(kind, types) and \
+                (types.size(kind) is None or (fixed and types.constant(length) is None)):
+            unit.doubt(call.at, f"cannot tell whether '{length}' bytes fit '{field}', since a size depends on an #if or on a type that is unknown")
+
+
+def _arguments(unit: Unit, function: Function, callees: tuple[Function, ...] = ()) -> list[float]:
     """The most that this file passes for each parameter.
 
     Where a header shows that there are callers in other files, they get the benefit of the doubt.
     """
     if function.name == EVENT_NAME or unit.has_prototype(function):
         return [UNTOLD] * len(function.parameters)
-    callers = [caller for caller in unit.functions(re.compile(rf"\b{re.escape(function.name)}\b"))
-               if caller is not function] if function.name and depth < 3 else []
+    callers = [caller for caller in unit.users_of({function.name})
+               if caller not in (function, *callees)] if function.name and len(callees) < MAX_CALLERS else []
     calls = [bounds for caller in callers
-             for name, bounds in _Walk(unit, caller).run(_arguments(unit, caller, depth + 1)).calls
+             for name, bounds in _Walk(unit, caller).run(_arguments(unit, caller, (*callees, function))).calls
              if name == function.name]
     return [max(bounds) for bounds in zip(*calls)]
 
@@ -244,3 +290,5 @@ def check(unit: Unit) -> Iterator[Finding]:
             message = _judge(call, most, walk.types)
             if message:
                 yield Finding(call.at, message)
+            else:
+                _doubt(unit, call, most, walk.types)

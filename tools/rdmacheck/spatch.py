@@ -7,50 +7,48 @@ import re
 import subprocess
 import tempfile
 
-from .bridge import ORIGINAL_VARIABLE
-from .source import read_text
-
-_RULES = os.path.dirname(os.path.abspath(__file__)) + "/../../scripts/coccinelle"
-_COMMON = ["spatch", "--no-includes", "--macro-file", f"{_RULES}/macros.h"]
+_HERE = os.path.dirname(os.path.abspath(__file__))
+_RULES = os.path.normpath(f"{_HERE}/../../scripts/coccinelle")
 
 
 class Failed(Exception):
     pass
 
 
-def _run(texts: list[str], options: list[str], seconds: float, **variables: str) -> str:
+def _run(texts: dict[int, str], options: list[str], seconds: float) -> str:
+    """The texts are files in the current folder, named by their numbers."""
     with tempfile.TemporaryDirectory() as folder:
-        names = [f"{number}.c" for number in range(len(texts))]
-        for name, text in zip(names, texts):
-            with open(f"{folder}/{name}", "w", encoding="latin-1") as copy:
+        for number, text in texts.items():
+            with open(f"{folder}/{number}.c", "w", encoding="latin-1") as copy:
                 copy.write(text + "\n")
         try:
-            done = subprocess.run([*_COMMON, *options, *names], cwd=folder, env={**os.environ, **variables},
+            done = subprocess.run(["spatch", "--macro-file", f"{_HERE}/spatch-macros.h", *options], cwd=folder,
                                   stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                   timeout=seconds, check=False)
         except subprocess.TimeoutExpired:
-            raise Failed(f"spatch took more than {seconds:g} s") from None
+            raise Failed(f"spatch took more than {seconds:g} s; raise --timeout") from None
     output = done.stdout.decode("utf-8", "replace")
     if "Py.find_library" in output:
         raise Failed("spatch cannot load Python; install the package libpython3-dev")
-    if done.returncode or "Traceback" in output:
+    if done.returncode or re.search(r"^(Traceback|EXN:)", output, re.M):
         raise Failed("spatch failed: " + (output.strip().splitlines() or [f"status {done.returncode}"])[-1])
     return output
 
 
-def parse_errors(texts: list[str], seconds: float) -> list[list[int]]:
-    """For each text, the lines at which spatch gave up on a piece of it."""
-    output = _run(texts, ["--parse-c"], seconds)
+def parse_errors(texts: dict[int, str], seconds: float) -> list[tuple[int, int]]:
+    """The number of a text and the line, wherever spatch gave up on a piece of one."""
+    output = _run(texts, ["--no-includes", "--parse-c", *(f"{number}.c" for number in texts)], seconds)
     if len(set(re.findall(r"^PARSING: (\S+)$", output, re.M))) != len(texts):
         raise Failed("spatch passed over it")
-    lines: list[list[int]] = [[] for _ in texts]
-    for number, line in re.findall(r'(?:parse|lexical) error[^\n]*\n *= *File "(?:\./)?(\d+)\.c", line (\d+)', output):
-        lines[int(number)].append(int(line))
-    return lines
+    return [(int(number), int(line))
+            for number, line in re.findall(r'(?:parse|lexical) error[^\n]*\n *= *File "(?:\./)?(\d+)\.c", line (\d+)', output)]
 
 
-def findings(path: str, rule: str, seconds: float) -> list[tuple[int, str]]:
-    options = ["--very-quiet", "--no-show-diff", "--disable-worth-trying-opt", "-D", "report",
-               "--sp-file", f"{_RULES}/{rule}.cocci"]
-    output = _run([read_text(path)], options, seconds, **{ORIGINAL_VARIABLE: os.path.abspath(path)})
-    return [(int(line), text) for line, text in re.findall(rf"^\S+:(\d+):\S+ WARNING: {rule}: (.*)$", output, re.M)]
+def findings(texts: dict[int, str], rule: str, seconds: float) -> list[tuple[int, int, str]]:
+    """The number of a text, the line and the message of each report of a SmPL rule, run as coccicheck runs it."""
+    path = f"{_RULES}/{rule}.cocci"
+    with open(path, encoding="utf-8") as file:
+        options = [word for line in file if line.startswith("// Options:") for word in line.split()[2:]]
+    output = _run(texts, [*options, "--very-quiet", "--no-show-diff", "-D", "report", "--sp-file", path, "--dir", "."], seconds)
+    return [(int(number), int(line), text)
+            for number, line, text in re.findall(r"^(?:\./)?(\d+)\.c:(\d+):\S+ WARNING:? (.*)$", output, re.M)]

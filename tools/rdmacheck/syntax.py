@@ -19,7 +19,8 @@ class Type:
     members: list[Declarator] | None = None
     values: list[Enumerator] | None = None
     packed: bool = False
-    uncertain: bool = False  # its layout depends on an #if or an attribute
+    aligned: int | None = 1  # what an attribute asks for, if that is plain
+    damaged: bool = False  # some of its members could not be parsed
 
 
 UNKNOWN = Type("unknown")
@@ -39,8 +40,9 @@ class Declarator:
     at: int
     initial: Node | None = None
     storage: str = ""
-    bits: bool = False
-    span: tuple[int, int] = (0, 0)  # its own text, from any "*" to the end of its initializer
+    bits: Node | None = None
+    aligned: int | None = 1
+    conditional: bool = False  # a member that is under an #if
 
 
 @dataclass(eq=False)

@@ -2,13 +2,15 @@
 """A C file with its headers. Definitions are parsed when they are first asked for."""
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from functools import cached_property, lru_cache
 from typing import Iterator, NamedTuple
 
 from . import includes
-from .macros import as_plain_c, expand, split_arguments
+from .layout import Layout, Sizes
+from .macros import expand, split_arguments
 from .parser import ParseError, Parser
 from .source import Chunk, Macro, Source, Token, load_header, read_text, tokenize
 from .syntax import UNKNOWN, Declarator, Function, Type
@@ -16,13 +18,13 @@ from .syntax import UNKNOWN, Declarator, Function, Type
 _BUILTIN = load_header(os.path.join(os.path.dirname(os.path.abspath(__file__)), "builtin.h"))
 _EVENT = re.compile(r"\s*(TRACE_EVENT\w*|DECLARE_EVENT_CLASS|DEFINE_EVENT_PRINT)\s*\(")
 _DECLARED = re.compile(r"\b(\w+) ?(?:\[[^][]*\] ?)*(?:\b__\w+ ?)?[(=;,]")
-_KEPT_AS_NAMES = re.compile(r"__\w+$|noinline|notrace|asmlinkage|inline$|bool$|current$|[us]\d+$")
+_KEPT_AS_NAMES = re.compile(r"__(?![A-Z][A-Z_]*[A-Z]$)\w+$|noinline|notrace|asmlinkage|inline$|bool$|current$|[us]\d+$")
 
-_TELLING = re.compile(r"opcode|IB_WR_|_wr\b|post_send|mem(cpy|move|set)")
+_TELLING = re.compile(r"opcode|IB_WR_|_wr\b|post_send|mem(cpy|move|set)|str[nsl]cpy|copy_(from|to|bits)")
+# Names that the compiler or kbuild defines.
+_PREDEFINED = re.compile(r"CONFIG_|KBUILD_|__builtin_|__[A-Za-z_]+__$|_Generic$|$")
 BULKY_WORDS = 60
 EVENT_NAME = "trace_event"
-
-Layout = tuple[int, int, dict[Declarator, int]]  # size, alignment, and the offsets of members
 
 
 class Finding(NamedTuple):
@@ -49,25 +51,55 @@ def _declared(source: Source) -> dict[str, list[Chunk]]:
 
 
 class Unit:
-    def __init__(self, path: str) -> None:
-        self.source = Source(os.path.abspath(path), read_text(path))
-        self.errors: list[ParseError] = []
+    """One reading of a file. The rules leave in "doubts" each place that they could not judge, and why."""
+
+    def __init__(self, source: Source, includer: Source | None = None, headers: dict[str, Source] | None = None) -> None:
+        self.source, self._includer = source, includer
+        self.unknowns: set[Finding] = set()  # the doubts that a definition would settle
+        self.doubts: set[Finding] = set()
+        self._headers = headers or {}  # those that are in a later reading than their first
+        self._to_read_again = {source} if source.hides_code else set()
         # For meaning.py, so that every function shares them.
-        self.enumerator_values: dict[str, int | None] = {}
-        self.layouts: dict[Type, Layout | None] = {}
+        self.enumerator_values: dict[tuple[str, Sizes], int | None] = {}
+        self.layouts: dict[tuple[Type, Sizes], Layout | None] = {}
         self._globals: dict[str, Declarator | None] = {}
-        self._verdicts: dict[re.Pattern[str], dict[str, bool]] = {}
+        self._expansions: dict[str, frozenset[str]] = {}
+        self._made_by_macros: dict[Chunk, list[Function]] = {}
         self._macros: dict[str, Macro | None] = {}
         self._declarations: dict[tuple[Source, int], list[Declarator]] = {}
         self._functions: dict[tuple[Source, int], Function | None] = {}
 
+    @staticmethod
+    def of(path: str) -> Unit:
+        return Unit(Source(os.path.abspath(path), read_text(path)))
+
+    def next_reading(self) -> Unit | None:
+        """With other branches of the #if directives that hid something from this one. Ask after the rules have run."""
+        later = {source.path: source.next_reading for source in self._to_read_again}
+        own = later.pop(self.source.path, self.source)
+        return Unit(own, self._includer, {**self._headers, **later}) if self._to_read_again else None
+
+    def doubt(self, at: int, reason: str) -> None:
+        self.doubts.add(Finding(at, reason))
+
+    def doubt_unknown(self, at: int, what: str) -> None:
+        missing = self.closure.missing
+        named = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if missing[5:] else "")
+        cause = f"{named} {'were' if missing[1:] else 'was'} not found" if missing else "no header defines it"
+        self.unknowns.add(Finding(at, f"{what} is unknown, and {cause}; scan the file in its whole tree, "
+                                      "or with compile_commands.json or --kernel-source"))
+
+    @cached_property
+    def closure(self) -> includes.Closure:
+        return includes.closure(self.source, self._includer)
+
     @cached_property
     def _sources(self) -> list[Source]:
-        return [*includes.closure(self.source), _BUILTIN]
+        return [*(self._headers.get(source.path, source) for source in self.closure.sources), _BUILTIN]
 
     @cached_property
     def _specific(self) -> list[Source]:
-        return [source for source in self._sources[:-1] if not includes.is_generic(source)] or [self.source]
+        return [source for source in self._sources[:-1] if not includes.is_generic(source.path)] or [self.source]
 
     def _merged(self, table: str) -> dict[str, Source]:
         merged: dict[str, Source] = {}
@@ -81,26 +113,31 @@ class Unit:
 
     def macro(self, name: str) -> Macro | None:
         if name not in self._macros:
-            home = _BUILTIN if name in _BUILTIN.defines else self._homes["defines"].get(name)
-            macro = home.macro(name) if home else None
-            if home and macro and home not in (_BUILTIN, self.source) and includes.is_generic(home) and \
-                    (macro.parameters is not None or _KEPT_AS_NAMES.match(name)):
-                macro = None
-            self._macros[name] = macro
-            if macro and macro.parameters and home not in (_BUILTIN, self.source) and self._is_bulky(macro):
-                self._macros[name] = None
+            self._macros[name] = self._find_macro(name)
         return self._macros[name]
 
+    def _find_macro(self, name: str) -> Macro | None:
+        home = _BUILTIN if name in _BUILTIN.defines else self._homes["defines"].get(name)
+        if not home:
+            return None
+        macro, in_header = home.macro(name), home not in (_BUILTIN, self.source)
+        if in_header and includes.is_generic(home.path):
+            return None if macro.parameters is not None or _KEPT_AS_NAMES.match(name) else macro
+        if any(_TELLING.search(text) or not in_header for text in home.hidden_defines.get(name, ())):
+            self._to_read_again.add(home)
+        return None if in_header and macro.parameters and self._is_bulky(macro) else macro
+
     def _is_bulky(self, macro: Macro) -> bool:
-        """A header's long accessor or logging macro is as good as a call, and far cheaper."""
+        """A header's long accessor or logging macro, in which no rule could find anything, is as good as a call."""
         words, pending, seen = 0, [macro], {macro}
         while pending:
             inner = pending.pop()
-            if _TELLING.search(inner.body):
+            if _TELLING.search(inner.body) or any(word in self._homes["enumerators"] or word in (inner.parameters or ())
+                                                  for word in inner.and_operands):
                 return False
             words += len(inner.words)
             homes = ((word, self._homes["defines"].get(word)) for word in inner.words)
-            found = {home.macro(word) for word, home in homes if home and not includes.is_generic(home)} - seen
+            found = {home.macro(word) for word, home in homes if home and not includes.is_generic(home.path)} - seen
             seen |= found
             pending += found
         return words > BULKY_WORDS
@@ -124,6 +161,8 @@ class Unit:
         home = self._homes[table].get(name)
         if not home:
             return None
+        if home.hides_requests and not includes.is_interface(home.path):
+            self._to_read_again.add(home)
         key = (home, -1 - getattr(home, table)[name])
         if key not in self._declarations:
             self._declarations[key] = []
@@ -141,7 +180,7 @@ class Unit:
     def typedef(self, name: str) -> Type:
         home = self._homes["typedefs"].get(name)
         found = self._declare(home, home.typedefs[name]) if home else []
-        return next((item.type for item in found if item.name == name), UNKNOWN)
+        return next((item.type for item in found if item.name == name), Type("unknown", name))
 
     def complete(self, type_: Type) -> Type:
         if type_.kind in ("struct", "union", "enum") and type_.members is None and type_.values is None:
@@ -154,6 +193,11 @@ class Unit:
     def is_private(self, tag: str) -> bool:
         """Is the struct defined in this file, so that no other can touch its members?"""
         return tag in self.source.tags and self.source.path.endswith(".c")
+
+    def is_shared(self, tag: str) -> bool:
+        """Is the struct defined in a header of this code's own, and not in one of the kernel's interfaces?"""
+        home = self._homes["tags"].get(tag)
+        return bool(home and home.path.endswith(".h") and not includes.is_interface(home.path))
 
     def has_prototype(self, function: Function) -> bool:
         return not function.static and any(function.name in _declared(source) for source in self._specific[1:])
@@ -175,22 +219,30 @@ class Unit:
                     found = item if item.name == name and (item.initial or not found) else found
         return found
 
-    def code_round(self, line: int) -> str:
-        """The function or unknown text at a line, with macros expanded. Else it can hide no fault."""
+    def is_known(self, name: str) -> bool:
+        """Does anything declare it? Of the generic headers' declarations, the rules need only know that they are there."""
+        return bool(_PREDEFINED.match(name) or self.enum_of(name) or name in self._homes["defines"] or self.declaration(name) or
+                    any(name in source.code and name in _names(source.code)
+                        for source in self._sources if includes.is_generic(source.path)))
+
+    def parse_line(self, line: int) -> None:
+        """Parse what is at a line that spatch could not, and doubt it if we cannot either."""
         source = self.source
         at = source.offset(line)
         if re.match(r"[ \t]*#", source.raw[at:at + 80]) or source.raw[max(at - 2, 0):at] == "\\\n":
-            return ""
-        at = min(len(source.code) - len(source.code[at:].lstrip()), len(source.code.rstrip()) - 1)
-        chunk = next((chunk for chunk in source.chunks if chunk.start <= at < chunk.end), None)
-        if not chunk:
-            return ""
-        text = source.code[chunk.start:chunk.end].strip()
-        if chunk.body < 0 and text.count("{") == text.count("}") and text.count("(") == text.count(")") and (
-                re.fullmatch(r"(\w+\s+)*\w+\s*\(.*\)\s*(=.*)?;?|\w*;?", text, re.S) or
-                self._declare(source, chunk.start, chunk.end)):
-            return ""
-        return as_plain_c(expand(tokenize(source.code, chunk.start, chunk.end), self.macro), self.is_typedef)
+            return
+        start = min(len(source.code) - len(source.code[at:].lstrip()), len(source.code.rstrip()) - 1)
+        for chunk in (chunk for chunk in source.chunks if chunk.start <= start < chunk.end):
+            text = source.code[chunk.start:chunk.end].strip()
+            balanced = text.count("{") == text.count("}") and text.count("(") == text.count(")")
+            if chunk.body >= 0 or (balanced and re.fullmatch(r"(\w+\s+)*\w+\s*\(.*\)\s*(=.*)?;?|\w*;?", text, re.S)):
+                self._chunk_functions(chunk)
+            elif not (balanced and self._declare(source, chunk.start, chunk.end)):
+                self.doubt(at, "cannot parse this")
+
+    def _doubt_errors(self, errors: list[ParseError]) -> None:
+        for error in errors:
+            self.doubt(error.at, f"cannot parse this: {error}")
 
     def globals(self) -> Iterator[Declarator]:
         for chunk in self.source.chunks:
@@ -205,36 +257,65 @@ class Unit:
                     return found
         return None
 
-    def functions(self, wanted: re.Pattern[str]) -> Iterator[Function]:
-        """The file's functions and trace events whose text, or a macro in it, matches."""
-        verdicts = self._verdicts.setdefault(wanted, {})
+    def _behind(self, name: str) -> frozenset[str]:
+        """The name, and those that it leads to if it is a macro."""
+        if name not in self._expansions:
+            found, pending = {name}, [name]
+            while pending:
+                macro = self.macro(pending.pop())
+                new = _names(macro.body) - found if macro else frozenset()
+                found |= new
+                pending += new
+            self._expansions[name] = frozenset(found)
+        return self._expansions[name]
 
-        def matches(text: str) -> bool:
-            return bool(wanted.search(text)) or any(map(hides, _names(text)))
-
-        def hides(name: str) -> bool:
-            if name not in verdicts:
-                verdicts[name] = False
-                macro = self.macro(name)
-                verdicts[name] = bool(macro and matches(macro.body))
-            return verdicts[name]
-
+    @cached_property
+    def _code(self) -> list[tuple[Chunk, frozenset[str]]]:
+        """The chunks that may hold a function, each with all the names that it leads to."""
+        found = []
         for chunk in self.source.chunks:
             text = self.source.code[chunk.start:chunk.end]
-            if (chunk.body >= 0 or re.match(r"\s*(static\s+)?\w+\s*\(", text)) and matches(text):
+            if chunk.body >= 0 or re.match(r"\s*(static\s+)?\w+\s*\(", text):
+                names = _names(text)
+                macros = names & self._homes["defines"].keys()
+                found.append((chunk, names.union(*map(self._behind, macros))))
+        return found
+
+    def functions(self, wanted: re.Pattern[str]) -> Iterator[Function]:
+        """The file's functions and trace events whose text, or a macro in it, matches."""
+        hiding = {name for name in frozenset().union(*(words for _, words in self._code)) & self._homes["defines"].keys()
+                  if (macro := self.macro(name)) and wanted.search(macro.body)}
+        for chunk, words in self._code:
+            if not words.isdisjoint(hiding) or wanted.search(self.source.code, chunk.start, chunk.end):
                 yield from self._chunk_functions(chunk)
 
-    def _chunk_functions(self, chunk: Chunk) -> Iterator[Function]:
+    def users_of(self, names: set[str]) -> Iterator[Function]:
+        """The file's functions that mention one of those names, themselves or through a macro."""
+        for chunk, words in self._code:
+            if not words.isdisjoint(names):
+                yield from self._chunk_functions(chunk)
+
+    def _chunk_functions(self, chunk: Chunk) -> list[Function]:
         if chunk.body >= 0 or _EVENT.match(self.source.code, chunk.start):
-            yield from filter(None, [self._function(self.source, chunk)])
-            return
-        # A macro of the driver's own may define functions.
+            return list(filter(None, [self._function(self.source, chunk)]))
+        if chunk not in self._made_by_macros:
+            self._made_by_macros[chunk] = list(self._functions_of_macro(chunk))
+        return self._made_by_macros[chunk]
+
+    def _functions_of_macro(self, chunk: Chunk) -> Iterator[Function]:
         parser = self._parser(self.source, tokenize(self.source.code, chunk.start, chunk.end))
+        opened = [index for index, token in enumerate(parser.tokens) if token.text == "{" and parser.tokens[index - 1].text == ")"]
         try:
-            while any(token.text == "{" for token in parser.tokens[parser.index:]):
+            while opened and parser.index < opened[-1]:
+                start = parser.index
+                with contextlib.suppress(ParseError):
+                    parser.declaration()
+                    continue
+                parser.index = start
                 yield self._parse_function(parser, True)
-        except ParseError:
-            return
+        except ParseError as error:
+            parser.errors.append(error)
+        self._doubt_errors(parser.errors)
 
     @staticmethod
     def _parse_function(parser: Parser, local: bool) -> Function:
@@ -258,7 +339,7 @@ class Unit:
                 self._functions[key] = None
                 parser.errors.append(error)
             if source is self.source:
-                self.errors += parser.errors
+                self._doubt_errors(parser.errors)
         return self._functions[key]
 
 

@@ -6,17 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .meaning import Types
-from .memory import DATAGRAM_QPS, Number, Opcode, Place, Value
+from .memory import DATAGRAM_QPS, NEEDS, Number, Opcode, Place, Value
 from .syntax import Node
 from .unit import Unit
-
-_NEEDS = {
-    "ib_rdma_wr": ("RDMA_WRITE", "RDMA_WRITE_WITH_IMM", "RDMA_READ", "RDMA_READ_WITH_INV", "ATOMIC_WRITE"),
-    "ib_reg_wr": ("REG_MR", "REG_MR_INTEGRITY"),
-    "ib_atomic_wr": ("ATOMIC_CMP_AND_SWP", "ATOMIC_FETCH_AND_ADD", "MASKED_ATOMIC_CMP_AND_SWP",
-                     "MASKED_ATOMIC_FETCH_AND_ADD"),
-    "ib_ud_wr": ("LSO",),
-}
 
 
 class Fault(NamedTuple):
@@ -29,16 +21,14 @@ class Fault(NamedTuple):
 class Verdicts:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
+        self._old: set[Place | str] = set()  # requests, and branches of an #if, that are for kernels with no containers
         self._faults: dict[tuple[str, int, str], list[Fault]] = {}
 
     def needs(self, number: Number) -> tuple[str, str] | None:
         """The opcode's name and its container. A plain number is looked up by value."""
         types = Types(self.unit)
-        for container, names in _NEEDS.items():
-            for name in (f"IB_WR_{name}" for name in names):
-                if name == number.name or (not number.name and types.constant(Node("name", 0, text=name)) == number.value):
-                    return name, container
-        return None
+        name = number.name or next((name for name in NEEDS if types.constant(Node("name", 0, text=name)) == number.value), "")
+        return (name, NEEDS[name]) if name in NEEDS else None
 
     def _add(self, request: Place, container: str, trail: tuple[int, ...], what: str, remedy: str = "") -> None:
         if request.offers is None or container in request.offers or not trail:
@@ -47,6 +37,10 @@ class Verdicts:
         where = f"in a struct {min(request.offers)}" if request.offers else "a bare struct ib_send_wr"
         message = f"{what} needs a struct {container}, but {label} is {where}; {remedy}make it the .wr of one"
         self._faults.setdefault((container, trail[-1], what), []).append(Fault(trail, request, container, message))
+
+    def is_fault(self, opcode: Opcode) -> bool:
+        needed = self.needs(opcode.number) if opcode.request.offers is not None else None
+        return bool(needed and needed[1] not in (opcode.request.offers or ()))
 
     def opcode_stored(self, opcode: Opcode) -> None:
         needed = self.needs(opcode.number)
@@ -65,13 +59,18 @@ class Verdicts:
         container, _, name = member.partition(".")
         self._add(request, container, trail, f"setting {name}")
 
+    def old_union_used(self, request: Place, trail: tuple[int, ...]) -> None:
+        self._old.add(request)
+        self._old.update(filter(None, map(self.unit.source.branch_at, trail[-1:])))
+
     def faults(self) -> list[Fault]:
         """A fault that a helper has by itself is not repeated for each of its callers."""
         found = {}
         for faults in self._faults.values():
             trails = {fault.trail for fault in faults}
             for fault in faults:
-                if not any(fault.trail[start:] in trails for start in range(1, len(fault.trail))):
+                if self._old.isdisjoint([fault.request, self.unit.source.branch_at(fault.trail[-1])]) and \
+                        not any(fault.trail[start:] in trails for start in range(1, len(fault.trail))):
                     found[fault.trail[0], fault.request.label, fault.container] = fault
         return sorted(found.values(), key=lambda fault: fault.trail)
 

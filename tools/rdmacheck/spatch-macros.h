@@ -5,3 +5,5 @@
 #define __nonstring
 #define noinline_for_stack
 #define fallthrough
+/* Its own list of macros has this as "return". */
+#define TRACE_EXIT trace_exit

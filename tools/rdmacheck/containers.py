@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0
+"""wr-container: which functions to run, in this file and in the others of its module.
+
+What a file's functions leave in each struct member is summed up, and the next round over
+the file starts from that.
+"""
+from __future__ import annotations
+
+import os
+import re
+from functools import lru_cache
+from typing import Iterator
+
+from .actors import involved
+from .files import obstacle
+from .memory import ANYTHING, DATAGRAM_QPS
+from .project import module_files
+from .requests import Module, Requests
+from .source import read_text
+from .syntax import Function
+from .unit import Finding, Unit
+from .verdicts import Summary
+
+_NAMED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send")
+_HANDLES_REQUESTS = _NAMED.pattern + r"|\bopcode\s*=[^=]|wr\w*\s*=[^=]"
+_HANDLES_QPS = r"[^=!]=\s*IB_QPT_|\b(ib|rdma)_create_qp|(->|\.)\w*qp(?!_?n)\w*(\[[^]]*\])?\s*=[^=]"
+_MAKES_QPS = re.compile(r"\b(ib|rdma)_create_qp|\bqp_type\s*=\s*IB_QPT_")
+MAX_ROUNDS = 12
+
+
+def _settle(unit: Unit, pattern: str, module: Module | None) -> Requests:
+    """Run those functions until a round learns nothing new, and give that round."""
+    functions = involved(unit, pattern)
+    called = {name for function in functions for name in function.names}
+    known = Summary()
+    for _ in range(MAX_ROUNDS):
+        run = Requests(unit, known, {function.name for function in functions}, module)
+        state = run.start()
+        muddied: dict[Function | None, set[str]] = {None: run.muddied}
+        for function in functions:
+            run.steps, run.shared, run.indexed = 0, set(), set()
+            run.muddied = muddied[function] = set()
+            run.enter(state, unit, function, [])
+        # Run alone, a static function knows nothing of arguments that its callers do give.
+        for alone, keys in muddied.items():
+            for key in keys if not (alone and alone.static and alone.name in called) or alone in run.unfollowed else ():
+                run.learnt.stored.setdefault(key, set()).add(ANYTHING)
+        run.learnt.complete = True
+        if run.learnt.conclusions(run.verdicts) == known.conclusions(run.verdicts) and \
+                (known.complete or not run.asked_of_summary):
+            return run
+        known = run.learnt
+    unit.doubt(0, f"what it stores in its structs is not settled after {MAX_ROUNDS} rounds, which is the limit of wr-container")
+    return run
+
+
+def _makes_datagram_qps(text: str) -> bool:
+    return any(name in text for name in DATAGRAM_QPS) and bool(_MAKES_QPS.search(text))
+
+
+@lru_cache(maxsize=2048)
+def _text(path: str) -> str:
+    return "" if obstacle(path) else read_text(path)
+
+
+_unit = lru_cache(maxsize=16)(Unit.of)
+
+
+@lru_cache(maxsize=4096)
+def _matching(folder: str, word: str, pattern: str) -> list[str]:
+    """The module's C files that have the word, and match the pattern."""
+    return [path for path in module_files(folder) if word in _text(path) and re.search(pattern, _text(path))]
+
+
+def _stores(key: str) -> str:
+    owner, _, member = key.rpartition(".")
+    return (rf"[>.]{member}" if owner else rf"\b{member}") + r"\s*(\[[^]]*\]\s*)?=[^=]"
+
+
+@lru_cache(maxsize=256)
+def _learnt(path: str, stores: str) -> tuple[Unit, Summary]:
+    unit = _unit(path)
+    return unit, _settle(unit, rf"{stores}|{_MAKES_QPS.pattern}", None).learnt
+
+
+class _Module:
+    """The other files are read only when this one leaves a question open, and only those that may answer it."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit, self.folder = unit, os.path.dirname(unit.source.path)
+
+    def _others(self, word: str, pattern: str) -> list[str]:
+        return [path for path in _matching(self.folder, word, pattern) if path != self.unit.source.path]
+
+    def _storing(self, key: str) -> list[str]:
+        owner, _, member = key.rpartition(".")
+        declared = None if owner else self.unit.declaration(member)
+        shared = self.unit.is_shared(owner) if owner else declared and declared.storage != "static"
+        return self._others(member, _stores(key)) if shared else []
+
+    def function(self, name: str) -> tuple[Unit, Function] | None:
+        """Where a module has several of one name, for its build to choose from, none is followed."""
+        units = map(_unit, self._others(name, rf"{name}\s*\([^;{{]*\)[^;{{]*\{{"))
+        found = [(unit, function) for unit in units if (function := unit.function(name)) and function.local and not function.static]
+        return found[0] if len(found) == 1 else None
+
+    def may_store(self, key: str, datagram: bool) -> bool:
+        return any(not datagram or _makes_datagram_qps(_text(path)) for path in self._storing(key))
+
+    def summary(self, key: str) -> Summary:
+        facts = set()
+        for unit, learnt in (_learnt(path, _stores(key)) for path in self._storing(key)):
+            if unit.is_shared(key.partition(".")[0]) or "." not in key:
+                facts |= learnt.stored.get(key, set())
+        return Summary({key: facts})
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    if not (_NAMED.search(unit.source.raw) or any(unit.functions(_NAMED))):
+        return
+    datagrams = "post_send" in unit.source.code and _makes_datagram_qps(unit.source.raw)
+    run = _settle(unit, _HANDLES_REQUESTS + f"|{_HANDLES_QPS}" * datagrams, _Module(unit))
+    for fault in run.verdicts.faults():
+        yield Finding(fault.trail[0], fault.message)
