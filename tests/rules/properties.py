@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "tools"))
 sys.dont_write_bytecode = True
 
-from rdmacheck import commands, rules  # noqa: E402
+from rdmacheck import commands, rules, source  # noqa: E402
 
 scratch = Path(sys.argv[1])
 shutil.copy(HERE / "samples/sample.h", scratch)
@@ -24,7 +24,7 @@ chance = random.Random(1)
 
 def findings(text):
     (scratch / "case.c").write_text(text)
-    return [report[:2] for report in rules.analyse(str(scratch / "case.c"), list(rules.RULES))[0]]
+    return [report[:2] for report in rules.analyse(source.load(str(scratch / "case.c")), list(rules.RULES))[0]]
 
 
 def respaced(line):

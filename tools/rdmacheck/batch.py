@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Checking some files with the SmPL rules and with the analyser, and merging what the two find.
-
-spatch is slow to start, so it gets all the files at once.
-"""
+"""A worker's jobs: the analyser on some files, or one SmPL rule on them. spatch is slow to start, so it gets them all at once."""
 from __future__ import annotations
 
 import signal
-from typing import NoReturn
+from typing import Callable, NoReturn, TypeVar
 
 from . import commands, rules, spatch
+from .candidates import MAY_MATCH
 from .files import obstacle
 from .macros import TooLarge
 from .output import Result
-from .source import read_text
+from .source import load, read_text
+
+_Said = TypeVar("_Said")
 
 
 def _time_out(*_: object) -> NoReturn:
@@ -24,7 +24,9 @@ def _analyse(result: Result, names: list[str], unparsed: list[int], seconds: flo
     try:
         signal.setitimer(signal.ITIMER_REAL, seconds)
         try:
-            result.reports, doubts = rules.analyse(result.path, names, unparsed)
+            source = load(result.path)
+            result.for_smpl = [name for name in names if MAY_MATCH[name](source)]
+            result.reports, doubts = rules.analyse(source, names, unparsed)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if doubts:
@@ -39,51 +41,30 @@ def _analyse(result: Result, names: list[str], unparsed: list[int], seconds: flo
         result.not_checked = f"the analyser failed on it ({type(error).__name__}: {error}); please report this"
 
 
-def _merge(result: Result, found: list[rules.Report]) -> None:
-    """Where both report a line, the analyser's message is kept, since it knows the names and sizes from the headers."""
-    places = {report[:2] for report in found}
-    known = {report[:2] for report in result.reports}
-    result.reports = sorted({*(report._replace(found_by=(rules.SMPL, *report.found_by)) if report[:2] in places else report
-                               for report in result.reports),
-                             *(report for report in found if report[:2] not in known)})
+def _ask_spatch(results: list[Result], run: Callable[[list[str]], list[list[_Said]]]) -> list[list[_Said]]:
+    """What it says of each file. If it fails on several together, each half is tried alone."""
+    try:
+        return run([read_text(result.path) for result in results]) if results else []
+    except (spatch.Failed, OSError) as failure:
+        if len(results) == 1:
+            results[0].not_checked = str(failure)
+            return [[]]
+    half = len(results) // 2
+    return _ask_spatch(results[:half], run) + _ask_spatch(results[half:], run)
 
 
-class _Spatch:
-    """What spatch says of each text. If it fails on several together, each is tried alone."""
-
-    def __init__(self, texts: dict[int, str], names: list[str], seconds: float) -> None:
-        self.seconds = seconds
-        self.failures: dict[int, str] = {}
-        self.lines: dict[int, list[tuple[str, int, str]]] = {number: [] for number in texts}
-        self._run(texts, "")
-        for name in names:
-            self._run({number: text for number, text in texts.items()
-                       if number not in self.failures and rules.RULES[name].smpl_may_match(text)}, name)
-
-    def _run(self, texts: dict[int, str], rule: str) -> None:
-        """Without a rule, the lines are those that it cannot parse."""
-        try:
-            found = [] if not texts else spatch.findings(texts, rule, self.seconds) if rule else \
-                [(*place, "") for place in spatch.parse_errors(texts, self.seconds)]
-        except (spatch.Failed, OSError) as failure:
-            for number in texts:
-                if len(texts) == 1:
-                    self.failures[number] = str(failure)
-                else:
-                    self._run({number: texts[number]}, rule)
-            return
-        for number, line, message in found:
-            self.lines[number].append((rule, line, message))
-
-
-def check(paths: list[str], names: list[str], seconds: float) -> list[Result]:
+def analyse(paths: list[str], names: list[str], seconds: float) -> list[Result]:
     results = [Result(path, not_checked=obstacle(path)) for path in paths]
-    texts = {number: read_text(result.path) for number, result in enumerate(results) if not result.not_checked}
-    said = _Spatch(texts, names, seconds)
-    for number, text in texts.items():
-        result, lines = results[number], said.lines[number]
-        _analyse(result, names, [line for rule, line, _ in lines if not rule], seconds)
-        _merge(result, rules.smpl_reports(text, [entry for entry in lines if entry[0]]))
-        if number in said.failures:
-            result.line, result.not_checked = 1, said.failures[number]
+    readable = [result for result in results if not result.not_checked]
+    for result, unparsed in zip(readable, _ask_spatch(readable, lambda texts: spatch.parse_errors(texts, seconds))):
+        _analyse(result, names, unparsed, seconds)
+    return results
+
+
+def match(paths: list[str], rule: str, seconds: float) -> list[Result]:
+    results = [Result(path) for path in paths]
+    for result, found in zip(results, _ask_spatch(results, lambda texts: spatch.findings(texts, rule, seconds))):
+        if found:
+            source = load(result.path)
+            result.reports = [rules.report(source, line, rule, message, rules.SMPL) for line, message in found]
     return results

@@ -16,7 +16,7 @@ from .files import obstacle
 from .memory import ANYTHING, DATAGRAM_QPS
 from .project import module_files
 from .requests import Module, Requests
-from .source import read_text
+from .source import load, read_text
 from .syntax import Function
 from .unit import Finding, Unit
 from .verdicts import Summary
@@ -63,7 +63,9 @@ def _text(path: str) -> str:
     return "" if obstacle(path) else read_text(path)
 
 
-_unit = lru_cache(maxsize=16)(Unit.of)
+@lru_cache(maxsize=16)
+def _unit(path: str) -> Unit:
+    return Unit(load(path))
 
 
 @lru_cache(maxsize=4096)

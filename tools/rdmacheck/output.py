@@ -7,7 +7,7 @@ import os
 import urllib.parse
 from dataclasses import dataclass, field
 
-from .rules import RULES, Report
+from .rules import RULES, SMPL, Report
 
 
 @dataclass
@@ -16,6 +16,15 @@ class Result:
     reports: list[Report] = field(default_factory=list)
     not_checked: str = ""  # why, if any of the file was not
     line: int = 1  # where that trouble is
+    for_smpl: list[str] = field(default_factory=list)  # the SmPL rules that could report on it
+
+    def add(self, smpl: Result) -> None:
+        """Where both report a line, the analyser's message is kept, since it has the names and sizes from the headers."""
+        places, known = ({report[:2] for report in result.reports} for result in (smpl, self))
+        self.reports = sorted({*(report._replace(found_by=(SMPL, *report.found_by)) if report[:2] in places else report
+                                 for report in self.reports),
+                               *(report for report in smpl.reports if report[:2] not in known)})
+        self.not_checked = self.not_checked or smpl.not_checked
 
 
 def as_text(results: list[Result]) -> str:

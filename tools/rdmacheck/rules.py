@@ -19,10 +19,6 @@ class Rule(NamedTuple):
     check: Callable[[Unit], Iterator[Finding]]
     summary: str
     help: str
-    smpl_needs: tuple[str, ...]  # a file in which one of these patterns is missing cannot match the SmPL rule
-
-    def smpl_may_match(self, text: str) -> bool:
-        return all(re.search(pattern, text) for pattern in self.smpl_needs)
 
 
 RULES = {
@@ -30,19 +26,16 @@ RULES = {
         containers.check, "A send work request is not in the container that it needs",
         "The driver casts a struct ib_send_wr to the struct ib_rdma_wr, ib_reg_wr, ib_atomic_wr or ib_ud_wr that its opcode or "
         "QP type implies, and so reads past a request that is not in one. Make the request the .wr of that container, and "
-        "fill in its other members. An opcode that is never set is IB_WR_RDMA_WRITE.",
-        (r"ib_send_wr|post_send",)),
+        "fill in its other members. An opcode that is never set is IB_WR_RDMA_WRITE."),
     "enum-bit-test": Rule(
         enums.check, "'&' is used on an enum that is not a set of flags",
         "The values of a counting enum share bits, so '&' with one is also true for others. Compare with '==', or use BIT() "
-        "if the value is a bit number.",
-        (r"\benum\b[^;(]*\{", "&")),
+        "if the value is a bit number."),
     "field-span": Rule(
         spans.check, "A copy can run past the field that it names",
         "The length is, or can be, more than the struct member holds, which overwrites or leaks its neighbours and makes "
         "FORTIFY_SOURCE warn. Limit the length, name the whole with struct_group() or a flexible array, or use "
-        "unsafe_memcpy() with a reason.",
-        (r"mem(cpy|move|set)|str[nsl]cpy|copy_(from|to|bits)",)),
+        "unsafe_memcpy() with a reason."),
 }
 
 
@@ -68,7 +61,7 @@ def _waiver(source: Source, line: int, rule: str) -> str | None:
     return None
 
 
-def _report(source: Source, line: int, rule: str, message: str, found_by: str) -> Report:
+def report(source: Source, line: int, rule: str, message: str, found_by: str) -> Report:
     waiver = _waiver(source, line, rule)
     return Report(line, rule, message + " (the waiver here needs a reason)" * (waiver == ""), waiver or "", (found_by,))
 
@@ -79,11 +72,10 @@ def _readings(unit: Unit | None, rules: list[str]) -> Iterator[tuple[Unit, list[
         unit = unit.next_reading()
 
 
-def analyse(path: str, rules: list[str], unparsed: Iterable[int] = ()) -> tuple[list[Report], list[tuple[int, str]]]:
+def analyse(source: Source, rules: list[str], unparsed: Iterable[int] = ()) -> tuple[list[Report], list[tuple[int, str]]]:
     """The analyser's reports, and each line that it could not judge with the reason. "unparsed" has the lines that spatch gave up at."""
-    readings = list(_readings(Unit.of(path), rules))
-    source = readings[0][0].source
-    if path.endswith(".h") and readings[0][0].unknowns and (includer := includer_of(source.path)):
+    readings = list(_readings(Unit(source), rules))
+    if source.path.endswith(".h") and readings[0][0].unknowns and (includer := includer_of(source.path)):
         readings = list(_readings(Unit(source, includer), rules))
     first = readings[0][0]
     for line in unparsed:
@@ -92,13 +84,8 @@ def analyse(path: str, rules: list[str], unparsed: Iterable[int] = ()) -> tuple[
     doubts = set(first.unknowns)
     for unit, findings in readings:
         earlier = {each[:2] for each in reports}
-        reports |= {_report(source, source.line(at), rule, message, ANALYSER)
+        reports |= {report(source, source.line(at), rule, message, ANALYSER)
                     for rule, (at, message) in findings if (source.line(at), rule) not in earlier}
         # A later reading may lack the definitions for code that the first has judged.
         doubts |= unit.doubts | {unknown for unknown in unit.unknowns if source.code[unknown.at].isspace()}
     return sorted(reports), [(source.line(at), reason) for at, reason in sorted(doubts)]
-
-
-def smpl_reports(text: str, found: list[tuple[str, int, str]]) -> list[Report]:
-    source = Source("", text if found else "")
-    return [_report(source, line, rule, message, SMPL) for rule, line, message in found]

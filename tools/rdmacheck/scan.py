@@ -10,7 +10,7 @@ import signal
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import active_children, get_context
 from typing import NoReturn
@@ -98,18 +98,31 @@ def _start_worker() -> None:
     gc.set_threshold(50_000, 20, 100)
 
 
-def _scan(paths: list[str], names: list[str], jobs: int, seconds: float) -> list[Result]:
-    size = max(1, min(BATCH, len(paths) // (2 * jobs)))
+def _batches(paths: list[str], jobs: int) -> list[list[str]]:
+    size = max(1, min(BATCH, len(paths) // jobs))
+    return [paths[at:at + size] for at in range(0, len(paths), size)]
+
+
+def _gather(futures: list[Future[list[Result]]], total: int, doing: str) -> list[Result]:
     results: list[Result] = []
     said = time.monotonic()
-    pool = ProcessPoolExecutor(min(jobs, len(paths)) or 1, get_context("fork"), _start_worker)
+    for done in as_completed(futures):
+        results += done.result()
+        if total > BATCH and (time.monotonic() - said > 2 or len(results) == total):
+            said = time.monotonic()
+            _say(f"{doing} {len(results)} of {total} files")
+    return results
+
+
+def _scan(paths: list[str], names: list[str], jobs: int, seconds: float) -> list[Result]:
+    pool = ProcessPoolExecutor(min(jobs, len(paths) * len(names)) or 1, get_context("fork"), _start_worker)
     try:
-        batches = [pool.submit(batch.check, paths[at:at + size], names, seconds) for at in range(0, len(paths), size)]
-        for done in as_completed(batches):
-            results += done.result()
-            if len(paths) > BATCH and (time.monotonic() - said > 2 or len(results) == len(paths)):
-                said = time.monotonic()
-                _say(f"scanned {len(results)} of {len(paths)} files")
+        futures = [pool.submit(batch.analyse, some, names, seconds) for some in _batches(paths, 2 * jobs)]
+        results = {result.path: result for result in _gather(futures, len(paths), "scanned")}
+        chosen = {name: [path for path in paths if name in results[path].for_smpl] for name in names}
+        futures = [pool.submit(batch.match, some, name, seconds) for name in names for some in _batches(chosen[name], jobs)]
+        for result in _gather(futures, sum(map(len, chosen.values())), "ran a Coccinelle rule on"):
+            results[result.path].add(result)
     except BaseException:
         for worker in active_children():
             with contextlib.suppress(ProcessLookupError):
@@ -119,7 +132,7 @@ def _scan(paths: list[str], names: list[str], jobs: int, seconds: float) -> list
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-    return results
+    return list(results.values())
 
 
 def main(version: str, words: list[str]) -> int:

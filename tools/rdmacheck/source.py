@@ -276,6 +276,8 @@ class Source:
         return self._branch(at)[1] > self._branch(start)[1]
 
 
-@lru_cache(maxsize=None)
-def load_header(path: str) -> Source:
-    return Source(path, read_text(path))
+def load(path: str) -> Source:
+    return Source(os.path.abspath(path), read_text(path))
+
+
+load_header = lru_cache(maxsize=None)(load)

@@ -15,10 +15,10 @@ class Failed(Exception):
     pass
 
 
-def _run(texts: dict[int, str], options: list[str], seconds: float) -> str:
+def _run(texts: list[str], options: list[str], seconds: float) -> str:
     """The texts are files in the current folder, named by their numbers."""
     with tempfile.TemporaryDirectory() as folder:
-        for number, text in texts.items():
+        for number, text in enumerate(texts):
             with open(f"{folder}/{number}.c", "w", encoding="latin-1") as copy:
                 copy.write(text + "\n")
         try:
@@ -35,20 +35,24 @@ def _run(texts: dict[int, str], options: list[str], seconds: float) -> str:
     return output
 
 
-def parse_errors(texts: dict[int, str], seconds: float) -> list[tuple[int, int]]:
-    """The number of a text and the line, wherever spatch gave up on a piece of one."""
-    output = _run(texts, ["--no-includes", "--parse-c", *(f"{number}.c" for number in texts)], seconds)
+def parse_errors(texts: list[str], seconds: float) -> list[list[int]]:
+    """For each text, the lines at which spatch gave up on a piece of it."""
+    output = _run(texts, ["--no-includes", "--parse-c", *(f"{number}.c" for number in range(len(texts)))], seconds)
     if len(set(re.findall(r"^PARSING: (\S+)$", output, re.M))) != len(texts):
         raise Failed("spatch passed over it")
-    return [(int(number), int(line))
-            for number, line in re.findall(r'(?:parse|lexical) error[^\n]*\n *= *File "(?:\./)?(\d+)\.c", line (\d+)', output)]
+    lines: list[list[int]] = [[] for _ in texts]
+    for number, line in re.findall(r'(?:parse|lexical) error[^\n]*\n *= *File "(?:\./)?(\d+)\.c", line (\d+)', output):
+        lines[int(number)].append(int(line))
+    return lines
 
 
-def findings(texts: dict[int, str], rule: str, seconds: float) -> list[tuple[int, int, str]]:
-    """The number of a text, the line and the message of each report of a SmPL rule, run as coccicheck runs it."""
+def findings(texts: list[str], rule: str, seconds: float) -> list[list[tuple[int, str]]]:
+    """For each text, the line and message of each report of a SmPL rule, run as coccicheck runs it."""
     path = f"{_RULES}/{rule}.cocci"
     with open(path, encoding="utf-8") as file:
         options = [word for line in file if line.startswith("// Options:") for word in line.split()[2:]]
     output = _run(texts, [*options, "--very-quiet", "--no-show-diff", "-D", "report", "--sp-file", path, "--dir", "."], seconds)
-    return [(int(number), int(line), text)
-            for number, line, text in re.findall(r"^(?:\./)?(\d+)\.c:(\d+):\S+ WARNING:? (.*)$", output, re.M)]
+    found: list[list[tuple[int, str]]] = [[] for _ in texts]
+    for number, line, message in re.findall(r"^(?:\./)?(\d+)\.c:(\d+):\S+ WARNING:? (.*)$", output, re.M):
+        found[int(number)].append((int(line), message))
+    return found

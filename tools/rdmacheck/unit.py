@@ -12,7 +12,7 @@ from . import includes
 from .layout import Layout, Sizes
 from .macros import expand, split_arguments
 from .parser import ParseError, Parser
-from .source import Chunk, Macro, Source, Token, load_header, read_text, tokenize
+from .source import Chunk, Macro, Source, Token, load_header, tokenize
 from .syntax import UNKNOWN, Declarator, Function, Type
 
 _BUILTIN = load_header(os.path.join(os.path.dirname(os.path.abspath(__file__)), "builtin.h"))
@@ -68,10 +68,6 @@ class Unit:
         self._macros: dict[str, Macro | None] = {}
         self._declarations: dict[tuple[Source, int], list[Declarator]] = {}
         self._functions: dict[tuple[Source, int], Function | None] = {}
-
-    @staticmethod
-    def of(path: str) -> Unit:
-        return Unit(Source(os.path.abspath(path), read_text(path)))
 
     def next_reading(self) -> Unit | None:
         """With other branches of the #if directives that hid something from this one. Ask after the rules have run."""
