@@ -288,7 +288,8 @@ def check(unit: Unit) -> Iterator[Finding]:
             walk = _Walk(unit, function).run(_arguments(unit, function))
         for call, most in walk.copies.items():
             message = _judge(call, most, walk.types)
-            if message:
+            # A name that is unknown may be a constant that fits.
+            if message and (most < CHECKED or not walk.types.unknown_name(call.kids[-1])):
                 yield Finding(call.at, message)
             else:
                 _doubt(unit, call, most, walk.types)
