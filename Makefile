@@ -54,7 +54,7 @@ test:
 
 test-all:
 	@tests/run --all
-	@tests/fleet/run
+	@tests/host/run
 
 test-guest:
 	@ci/install-deps
@@ -62,7 +62,7 @@ test-guest:
 
 test-host:
 	@ci/install-deps
-	@tests/fleet/run
+	@tests/host/run
 
 cxsim:
 	@$(MAKE) -C tools/cxsim

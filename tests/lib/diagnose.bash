@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # For the tests of diagnose.
 
-logs=$top/tests/host/logs
+logs=$top/tests/commands/logs
 card='mlx5_core 0000:01:00.0'
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }

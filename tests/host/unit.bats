@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The unit that fetches source, under the real systemd and logind. fetch-*.bats have
+# The unit that fetches source, under the real systemd and logind. tests/fleet/fetch-*.bats have
 # the package managers, in roots where no systemd runs.
 
 load ../lib/helpers

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# For the jobs of host.bats, in the guest. $old and $new are the two kernels.
+# For the jobs of install.bats and the others, in the guest. $old and $new are the two kernels.
 
 # shellcheck source=/dev/null
 . /lab/facts

@@ -5,7 +5,7 @@
 load ../lib/helpers
 load ../lib/packages
 load machine
-load repo-host
+load repo
 
 setup_file() {
 	prepare_sites deb

@@ -4,7 +4,7 @@
 # attached. Each boot runs one job, on a copy of an earlier boot's disk.
 
 . "$top/tests/lab/lib.sh"
-guest=$top/tests/fleet/guest
+guest=$top/tests/host/guest
 disks=$BATS_FILE_TMPDIR
 
 case ${SUITE:=bookworm} in
@@ -107,7 +107,7 @@ make_disk() {
 		source_package "$name" "$1/$name" "$1/host/share/linux-source-$name.deb"
 		rm -r "${1:?}/$name"
 	done
-	"$top/tests/lib/enter" --network "$root" "$1/host" /checkout/tests/fleet/guest/prepare "$old" "$new"
+	"$top/tests/lib/enter" --network "$root" "$1/host" /checkout/tests/host/guest/prepare "$old" "$new"
 	truncate -s 4200M "$1/disk.raw"
 	printf '%s\n' 'label: gpt' 'start=1MiB, size=63MiB, type=U' 'start=64MiB, size=4GiB' | sfdisk -q "$1/disk.raw"
 	mke2fs -q -t ext4 -E offset=$((64 << 20)),lazy_itable_init=0 -d "$1/host/share/root" "$1/disk.raw" 4G
@@ -168,7 +168,7 @@ prepare_disk() {
 compiled_from() {
 	echo "$root"
 	contents patches mlx5_core mlx5_ib ipoib ulp compat importers scripts/build/{glue,precompile,compile} \
-		scripts/build/{precompile.mk,project.sh} scripts/fixes/hunk.awk tests/fleet/guest/make
+		scripts/build/{precompile.mk,project.sh} scripts/fixes/hunk.awk tests/host/guest/make
 }
 
 # prepare_compiled KERNEL VERSION: spare the guests that build.

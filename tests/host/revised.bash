@@ -25,6 +25,6 @@ make_revised() {
 # Put /lab/revised-source.deb in the guests, with what kbuild makes of it.
 prepare_revised() {
 	local key
-	key=$({ compiled_from && echo "$version" && contents tests/fleet/revised.bash; } | digest)
+	key=$({ compiled_from && echo "$version" && contents tests/host/revised.bash; } | digest)
 	cp -R "$(cached "fleet/revised/$old_kernel" "$key" make_revised)/." "$guest/revise" "$disks/files"
 }

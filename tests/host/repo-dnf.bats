@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# repo-host.bats with dnf, rpm and rpms of the real drivers. The guest and its kernels are still Debian's.
+# repo-apt.bats with dnf, rpm and rpms of the real drivers. The guest and its kernels are still Debian's.
 
 load ../lib/helpers
 load ../lib/packages
 load machine
-load repo-host
+load repo
 
 setup_file() { prepare_sites rpm; }
 
