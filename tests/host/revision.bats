@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # A kernel is upgraded under the same release name, with a change to the driver. However
-# we were installed, the module that then loads has that change. See also host.bats.
+# we were installed, the module that then loads has that change. See also install.bats.
 
 load ../lib/helpers
 load ../lib/packages
