@@ -10,7 +10,10 @@ override PATCHES := $(value PATCHES)
 override NEWER_DRIVER := $(value NEWER_DRIVER)
 export KERNEL SOURCE CASE COMPILER DIST PATCHES NEWER_DRIVER
 
-.PHONY: help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace traffic bench clean
+# tests/guest and tests/host have targets of their own, which take options.
+folders := $(addprefix test-,commands docs fixes fleet kernels lab model rules trace)
+
+.PHONY: $(folders) help install uninstall dist deb rpm export-patches lint test-quick test test-all test-guest test-host cxsim uverbs-trace traffic bench clean
 
 help:
 	@echo 'make install [KERNEL=release] [SOURCE=path]   fetch what is needed, build, install'
@@ -21,7 +24,8 @@ help:
 	@echo 'make lint                                     ShellCheck, checkpatch and clang-tidy'
 	@echo 'make test-quick                               the tests that need no root, guest or kernel build'
 	@echo 'make test                                     lint and the tests that CI runs'
-	@echo 'make test-all                                 the same on every kernel'
+	@echo 'make test-all                                 all of them on every kernel, from where it last stopped'
+	@echo 'make test-FOLDER                              all that is in tests/FOLDER, such as test-rules'
 	@echo 'make test-guest [CASE=name] [KERNEL=name]     the cases in QEMU, on the model'
 	@echo 'make test-guest SOURCE=path [COMPILER=name]   the same, on a KASAN kernel from that tree or tarball'
 	@echo 'make test-host [CASE=name]                    the packages, in Debian guests that boot from a disk'
@@ -54,7 +58,9 @@ test:
 
 test-all:
 	@tests/run --all
-	@tests/host/run
+
+$(folders):
+	@tests/run $(@:test-%=%)
 
 test-guest:
 	@ci/install-deps
