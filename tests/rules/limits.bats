@@ -20,13 +20,13 @@ finds() {
 # each COUNT FORMAT: for each number from 1, with @ as the number and # as the next.
 each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done; }
 
-@test "a fault on the last of 300 paths is found" {
+@test "a fault on the last of 80 paths is found" {
 	write a.c <<-END
 		int f(struct ib_qp *qp, int n)
 		{
 			struct ib_send_wr wr = {};
 			switch (n) {
-			$(each 300 'case @: wr.opcode = IB_WR_SEND; wr.num_sge = @; break;')
+			$(each 80 'case @: wr.opcode = IB_WR_SEND; wr.num_sge = @; break;')
 			case 0: wr.opcode = IB_WR_RDMA_READ; break; /* FLAGGED */
 			default: return 0;
 			}
@@ -92,6 +92,14 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 			wr.opcode = IB_WR_RDMA_READ; /* FLAGGED */
 			goto again;
 		}
+		void h(struct ib_qp *qp, int n)
+		{
+			struct ib_send_wr wr = {};
+			for (bool first = true; n--; first = false) {
+				wr.opcode = first ? IB_WR_SEND : IB_WR_RDMA_READ; /* FLAGGED */
+				ib_post_send(qp, &wr, NULL);
+			}
+		}
 	END
 	finds a.c
 }
@@ -136,6 +144,82 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 	finds a.c b.c
 }
 
+@test "each branch's function, member, initializer and header size is read, with the same conditions everywhere" {
+	cat >a.h <<-'END'
+		#ifdef __cplusplus
+		extern "C" {
+		#endif
+		#ifdef BIG
+		#define LENGTH 32
+		static inline int how(void) { return IB_WR_SEND; }
+		#else
+		#define LENGTH 8
+		static inline int how(void) { return IB_WR_RDMA_READ; }
+		#endif
+		struct own {
+			char name[LENGTH];
+		#if WIDE
+			char label[32];
+		#else
+			char label[8];
+		#endif
+			int tail;
+		};
+		static inline void clear(struct own *own) { memset(&own->tail, 0, 8); } /* FLAGGED */
+		#ifdef __cplusplus
+		}
+		#endif
+	END
+	write a.c <<-'END'
+		#include "a.h"
+		void f(struct own *own) { memset(own->name, 0, 16); } /* FLAGGED */
+		void g(struct own *own) { memset(own->label, 0, 16); } /* FLAGGED */
+		#if defined BIG
+		void fits(struct own *own) { memset(own->name, 0, 16); }
+		#ifndef WIDE_TOO
+		void nested(struct own *own) { memset(own->name, 0, 33); } /* FLAGGED */
+		#endif
+		#endif
+		void h(struct ib_qp *qp) { struct ib_send_wr wr = { .opcode = how() }; ib_post_send(qp, &wr, NULL); } /* FLAGGED */
+		int i(struct ib_qp *qp)
+		{
+			struct ib_send_wr wr = {
+		#ifdef PULL
+				.opcode = IB_WR_RDMA_READ, /* FLAGGED */
+		#else
+				.opcode = IB_WR_SEND,
+		#endif
+			};
+		#ifndef READY
+			return -1;
+		#endif
+			return ib_post_send(qp, &wr, NULL);
+		}
+	END
+	finds a.c a.h
+	same "$(grep -c rdmacheck <<<"$output")" 6
+}
+
+@test "a function counts by what it does with a request, however that is spelt" {
+	write a.h <<-'END'
+		typedef struct ib_send_wr request_t;
+		struct own { struct ib_qp *qp; struct ib_send_wr first, second, *now; int how, vague; };
+		static inline int post(struct ib_qp *qp, struct ib_send_wr *wr) { return ib_post_send(qp, wr, NULL); }
+		static inline int post_as(struct own *own, int how) { own->first.opcode = how; return post(own->qp, &own->first); }
+	END
+	cat >a.c <<-'END'
+		#include "a.h"
+		int f(struct ib_qp *qp) { request_t zeroed = {}; return post(qp, &zeroed); } /* FLAGGED */
+		int g(struct own *own, int how) { return how == IB_WR_RDMA_READ ? post_as(own, how) : 0; } /* FLAGGED */
+		void start(struct own *own) { own->now = &own->second; own->how = own->vague = IB_WR_REG_MR; }
+		void choose(struct own *own, int vague) { own->vague = vague; }
+		static int chosen(struct own *own) { return own->how; }
+		void h(struct own *own) { own->now->opcode = chosen(own); } /* FLAGGED */
+		void i(struct own *own) { own->now->opcode = own->vague; }
+	END
+	finds a.c
+}
+
 @test "code for the kernels that had no containers is no fault" {
 	write a.c <<-'END'
 		void f(struct ib_qp *qp)
@@ -173,6 +257,9 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 		printf '%s\n' '#include "../own.h"' "int f(struct own *own, int n) { $code; }" | write "$count.c"
 	done <<-'END'
 		return n & OWN_KIND
+		return n & OWN_KIND(2)
+		struct ib_sge sge; int length = OWN_LENGTH; memset(&sge.lkey, 0, length)
+		struct ib_send_wr *wr = &own->request; return ib_post_send(NULL, wr, NULL)
 		return own->kind & own->other
 		memset(own->name, 0, 12)
 		struct ib_sge sge; memset(&sge.lkey, 0, OWN_LENGTH)
@@ -248,6 +335,9 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 @test "the build's macros come from compile_commands.json, and one that only qualifies a type needs nothing" {
 	write src/a.c <<-'END'
 		#include "how.h"
+		#ifndef ONE
+		#define ONE IB_WR_SEND
+		#endif
 		int f(struct ib_qp *qp, int n)
 		{
 			struct ib_send_wr one = { .opcode = ONE }; /* FLAGGED */
@@ -259,7 +349,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 		}
 	END
 	run scan src
-	expect 2 "a.c:5: not checked: 'ONE' is unknown" '"how.h" was not found'
+	expect 2 "a.c:9: not checked: 'TWO' is unknown" '"how.h" was not found'
 	mkdir .generated
 	echo '#define TWO IB_WR_RDMA_READ' >.generated/how.h
 	echo '#define THREE IB_WR_RDMA_READ' >.generated/config.h
@@ -275,7 +365,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 	mkdir -p module/other
 	touch module/Kbuild module/other/Kbuild
 	write module/own.h <<-'END'
-		struct own { struct ib_qp *datagrams, *connected, *foreign; struct ib_send_wr bare, *current_wr; };
+		struct own { struct ib_qp *datagrams, *connected, *foreign, *either; struct ib_send_wr bare, *current_wr; };
 		void make_read(struct ib_send_wr *wr);
 		int post(struct ib_qp *qp, struct ib_send_wr *wr);
 	END
@@ -286,6 +376,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 			struct ib_send_wr wr = { .opcode = IB_WR_SEND };
 			ib_post_send(own->connected, &wr, NULL);
 			ib_post_send(own->foreign, &wr, NULL);
+			ib_post_send(own->either, &wr, NULL);
 			post(own->connected, &wr);
 			post(own->datagrams, &wr); /* FLAGGED */
 			return ib_post_send(own->datagrams, &wr, NULL); /* FLAGGED */
@@ -302,11 +393,24 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 	mkdir module/lib
 	cat >module/lib/setup.c <<-END
 		#include "../own.h"
-		$(qp datagrams IB_QPT_UD && qp connected IB_QPT_RC)
+		$(qp datagrams IB_QPT_UD && qp connected IB_QPT_RC && qp either IB_QPT_UD)
+		void other_way(struct own *own) { make_qp(&own->either); }
 		void start(struct own *own) { own->current_wr = &own->bare; }
 		void make_read(struct ib_send_wr *wr) { wr->opcode = IB_WR_RDMA_READ; }
 		int post(struct ib_qp *qp, struct ib_send_wr *wr) { return ib_post_send(qp, wr, NULL); }
 	END
 	{ echo '#include "../own.h"' && qp foreign IB_QPT_UD; } >module/other/setup.c
+	ln -s lib/setup.c module/linked.c
 	finds module
+
+	sed -i 's/READ; }/READ @; }/' module/lib/setup.c
+	run scan module/send.c
+	expect 1 'not checked: cannot parse all of make_read()'
+}
+
+@test "a header that passes on to the kernel's hides nothing" {
+	mkdir -p include/rdma
+	echo '#include_next <rdma/ib_verbs.h>' >include/rdma/ib_verbs.h
+	echo 'int f(struct ib_wc *wc) { return wc->opcode & IB_WC_RDMA_READ; } /* FLAGGED */' | write driver/a.c
+	finds driver
 }

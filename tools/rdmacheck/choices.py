@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .source import Choice
+from .directives import Choice
 from .syntax import Node
 
 
@@ -14,21 +14,20 @@ class Statement(NamedTuple):
     node: Node
 
 
-def fork(statements: list[Statement], choice: Choice) -> list[Statement]:
-    """They stay in a row if a directive cuts through one, or if later code needs what one declares."""
+def fork(statements: list[Statement], choice: Choice) -> list[Statement] | None:
+    """None if a directive cuts through one, or if later code needs what one declares."""
     marks = (choice.start, choice.middle, choice.end)
     parts: list[list[Statement]] = [[], [], [], []]
     for statement in statements:
         part = sum(mark <= statement.first for mark in marks)
         if part != sum(mark <= statement.last for mark in marks) or \
                 (part in (1, 2) and statement.node.op in ("declare", "label", "case")):
-            return statements
+            return None
         parts[part].append(statement)
     if not parts[1] and not parts[2]:
         return statements
 
-    word, _, condition = choice.condition.partition(" ")
+    condition, truth = choice.taken_if
     ways = [Node("block", choice.start, [statement.node for statement in part]) for part in parts[1:3]]
-    test = Node("#if", choice.start, text=f"defined({condition})" if word.endswith("def") else condition)
-    node = Node("if", choice.start, [test, *(ways[::-1] if word.endswith("ndef") else ways)])
+    node = Node("if", choice.start, [Node("#if", choice.start, text=condition), *(ways if truth else ways[::-1])])
     return [*parts[0], Statement(choice.start, choice.end - 1, node), *parts[3]]

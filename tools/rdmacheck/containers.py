@@ -11,7 +11,7 @@ import re
 from functools import lru_cache
 from typing import Iterator
 
-from .actors import involved
+from .actors import NAMED, actors, with_callers
 from .files import obstacle
 from .memory import ANYTHING, DATAGRAM_QPS
 from .project import module_files
@@ -21,19 +21,17 @@ from .syntax import Function
 from .unit import Finding, Unit
 from .verdicts import Summary
 
-_NAMED = re.compile(r"IB_WR_|\bib_(send|rdma|reg|atomic|ud)_wr\b|post_send")
-_HANDLES_REQUESTS = _NAMED.pattern + r"|\bopcode\s*=[^=]|wr\w*\s*=[^=]"
+_HANDLES_REQUESTS = NAMED.pattern + r"|\bopcode\s*=[^=]|wr\w*\s*=[^=]"
 _HANDLES_QPS = r"[^=!]=\s*IB_QPT_|\b(ib|rdma)_create_qp|(->|\.)\w*qp(?!_?n)\w*(\[[^]]*\])?\s*=[^=]"
 _MAKES_QPS = re.compile(r"\b(ib|rdma)_create_qp|\bqp_type\s*=\s*IB_QPT_")
 MAX_ROUNDS = 12
 
 
-def _settle(unit: Unit, pattern: str, module: Module | None) -> Requests:
-    """Run those functions until a round learns nothing new, and give that round."""
-    functions = involved(unit, pattern)
-    called = {name for function in functions for name in function.names}
-    known = Summary()
+def _settle(unit: Unit, seeds: list[Function], module: Module | None) -> Requests:
+    """Run those functions and their callers until a round learns nothing new, and give that round."""
+    functions, known = with_callers(unit, seeds), Summary()
     for _ in range(MAX_ROUNDS):
+        called = {name for function in functions for name in function.names}
         run = Requests(unit, known, {function.name for function in functions}, module)
         state = run.start()
         muddied: dict[Function | None, set[str]] = {None: run.muddied}
@@ -46,6 +44,12 @@ def _settle(unit: Unit, pattern: str, module: Module | None) -> Requests:
             for key in keys if not (alone and alone.static and alone.name in called) or alone in run.unfollowed else ():
                 run.learnt.stored.setdefault(key, set()).add(ANYTHING)
         run.learnt.complete = True
+        # What is concluded of a member must agree with every function that stores in it.
+        concluded = {_stores(key) for key in run.learnt.stored if run.learnt.concludes(key, run.verdicts) and "@" not in key}
+        storing = [function for function in unit.functions(re.compile("|".join(concluded))) if function not in functions] if concluded else []
+        if storing:
+            functions = with_callers(unit, functions + storing)
+            continue
         if run.learnt.conclusions(run.verdicts) == known.conclusions(run.verdicts) and \
                 (known.complete or not run.asked_of_summary):
             return run
@@ -71,18 +75,18 @@ def _unit(path: str) -> Unit:
 @lru_cache(maxsize=4096)
 def _matching(folder: str, word: str, pattern: str) -> list[str]:
     """The module's C files that have the word, and match the pattern."""
-    return [path for path in module_files(folder) if word in _text(path) and re.search(pattern, _text(path))]
+    return [path for path in sorted({os.path.realpath(each) for each in module_files(folder)}) if word in _text(path) and re.search(pattern, _text(path))]
 
 
 def _stores(key: str) -> str:
-    owner, _, member = key.rpartition(".")
+    owner, _, member = key.lstrip("*").rpartition(".")
     return (rf"[>.]{member}" if owner else rf"\b{member}") + r"\s*(\[[^]]*\]\s*)?=[^=]"
 
 
 @lru_cache(maxsize=256)
 def _learnt(path: str, stores: str) -> tuple[Unit, Summary]:
     unit = _unit(path)
-    return unit, _settle(unit, rf"{stores}|{_MAKES_QPS.pattern}", None).learnt
+    return unit, _settle(unit, list(unit.functions(re.compile(rf"{stores}|{_MAKES_QPS.pattern}"))), None).learnt
 
 
 class _Module:
@@ -92,35 +96,36 @@ class _Module:
         self.unit, self.folder = unit, os.path.dirname(unit.source.path)
 
     def _others(self, word: str, pattern: str) -> list[str]:
-        return [path for path in _matching(self.folder, word, pattern) if path != self.unit.source.path]
+        return [path for path in _matching(self.folder, word, pattern) if path != os.path.realpath(self.unit.source.path)]
 
     def _storing(self, key: str) -> list[str]:
         owner, _, member = key.rpartition(".")
         declared = None if owner else self.unit.declaration(member)
-        shared = self.unit.is_shared(owner) if owner else declared and declared.storage != "static"
+        shared = self.unit.shared_home(owner) if owner else declared and declared.storage != "static"
         return self._others(member, _stores(key)) if shared else []
 
-    def function(self, name: str) -> tuple[Unit, Function] | None:
-        """Where a module has several of one name, for its build to choose from, none is followed."""
+    def functions(self, name: str) -> list[tuple[Unit, Function]]:
+        """A module may have several of one name, for its build to choose from."""
         units = map(_unit, self._others(name, rf"{name}\s*\([^;{{]*\)[^;{{]*\{{"))
-        found = [(unit, function) for unit in units if (function := unit.function(name)) and function.local and not function.static]
-        return found[0] if len(found) == 1 else None
+        return [(unit, function) for unit in units if (function := unit.function(name)) and function.local and not function.static]
 
     def may_store(self, key: str, datagram: bool) -> bool:
         return any(not datagram or _makes_datagram_qps(_text(path)) for path in self._storing(key))
 
     def summary(self, key: str) -> Summary:
+        owner, _, member = key.rpartition(".")
         facts = set()
         for unit, learnt in (_learnt(path, _stores(key)) for path in self._storing(key)):
-            if unit.is_shared(key.partition(".")[0]) or "." not in key:
+            if not owner or unit.shared_home(owner) == self.unit.shared_home(owner):
                 facts |= learnt.stored.get(key, set())
+        # Whatever gets its address may store there too.
+        if _matching(self.folder, member, rf"[(,=]\s*&\s*[\w>.\[\]-]*\b{member}\s*[),;]"):
+            facts.add(ANYTHING)
         return Summary({key: facts})
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    if not (_NAMED.search(unit.source.raw) or any(unit.functions(_NAMED))):
-        return
-    datagrams = "post_send" in unit.source.code and _makes_datagram_qps(unit.source.raw)
-    run = _settle(unit, _HANDLES_REQUESTS + f"|{_HANDLES_QPS}" * datagrams, _Module(unit))
-    for fault in run.verdicts.faults():
+    datagrams = any(name in unit.source.raw for name in DATAGRAM_QPS) or (NAMED.search(unit.source.raw) and unit.mentions(DATAGRAM_QPS))
+    seeds = actors(unit, _HANDLES_REQUESTS + f"|{_HANDLES_QPS}" * bool(datagrams))
+    for fault in _settle(unit, seeds, _Module(unit)).verdicts.faults() if seeds else []:
         yield Finding(fault.trail[0], fault.message)

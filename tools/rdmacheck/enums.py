@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property, lru_cache
 from typing import Iterator
 
 from .meaning import Types
@@ -32,7 +33,7 @@ class _Enum:
         items = enum.values or []
         self.name = f"enum {enum.name}" if enum.name else "its enum"
         self.values = {item.name: value for item, value in zip(items, types.enum_values(enum)) if value is not None}
-        self.numbers = [item for item in items if item.name in self.values and not _built_of_bits(item, types)]
+        self.numbers = dict.fromkeys(item for item in items if item.name in self.values and not _built_of_bits(item, types))
         self.counted = {item.name for run in self._runs() if self._counts(run) for item in run}
 
     def _runs(self) -> Iterator[list[Enumerator]]:
@@ -53,14 +54,20 @@ class _Enum:
         return any(not item.written for item in run[1:]) or (len(run) > 2 and values[-1] not in (3, 4)) or \
             (len(run) > 2 and values[-1] == 4 and max(self.values.values()) == 4)
 
+    @cached_property
     def is_plain(self) -> bool:
         """Is some value neither a bit nor made of the enum's bits?"""
         bits = sum({value for value in self.values.values() if _is_bit(value)})
         return bool(self.counted) or any(self.values[item.name] & ~bits for item in self.numbers)
 
-    def also_matching(self, name: str) -> list[str]:
+    def also_matching(self, name: str) -> str:
         value = self.values[name]
-        return [other for other, bits in self.values.items() if bits != value and bits & value]
+        return next((other for other, bits in self.values.items() if bits != value and bits & value), "")
+
+
+@lru_cache(maxsize=64)
+def _enum(enum: Type, unit: Unit) -> _Enum:
+    return _Enum(enum, Types(unit))
 
 
 def _constants(node: Node) -> Iterator[Node]:
@@ -76,7 +83,7 @@ def _judge_constant(constant: Node, other: Node, tested: bool, types: Types) -> 
     found = types.enumerator(constant)
     if not found:
         return None
-    enum, name = _Enum(found[0], types), constant.text
+    enum, name = _enum(found[0], types.unit), constant.text
     if found[1] not in enum.numbers:
         return None
     value, overlaps = enum.values[name], enum.also_matching(name)
@@ -85,10 +92,10 @@ def _judge_constant(constant: Node, other: Node, tested: bool, types: Types) -> 
     # An all-ones value that is written out is the enum's mask, unless it is used as a test.
     if found[1].written and value > 1 and _is_bit(value + 1) and not tested:
         return None
-    if name in enum.counted or (same_type and enum.is_plain() and (overlaps or not value)):
+    if name in enum.counted or (same_type and enum.is_plain and (overlaps or not value)):
         if not value:
             return f"{name} is 0, so '&' with it is never true; compare with '=='"
-        also = f", and '&' also matches {overlaps[0]}" if overlaps else ""
+        also = f", and '&' also matches {overlaps}" if overlaps else ""
         return f"{name} is the value {value} of {enum.name}, not a flag{also}; " \
                f"compare with '==', or use BIT({name}) if it is a bit number"
     return None
@@ -104,8 +111,8 @@ def _judge(node: Node, tested: bool, types: Types) -> str | None:
                     return message
 
     one, two = types.of(left), types.of(right)
-    if one.kind == "enum" and one.values and one is two and _Enum(one, types).counted:
-        return f"'{left}' and '{right}' are values of {_Enum(one, types).name}, not flags; compare with '=='"
+    if one.kind == "enum" and one.values and one is two and _enum(one, types.unit).counted:
+        return f"'{left}' and '{right}' are values of {_enum(one, types.unit).name}, not flags; compare with '=='"
     return None
 
 
@@ -113,10 +120,11 @@ def _unknown(node: Node, types: Types) -> str:
     """What is unknown that could make it a fault. Nothing could if either side is a plain number or a flag."""
     for mask, other in (node.kids, node.kids[::-1]):
         for constant in _constants(mask):
-            unknown, found = types.unknown_name(constant) if constant.op == "name" else "", types.enumerator(constant)
+            unknown = types.unknown_name(constant) if constant.op in ("name", "call") and not types.local(constant) else ""
+            found = types.enumerator(constant)
             if unknown and types.constant(other) is None:
                 return unknown
-            if found and found[1] in (enum := _Enum(found[0], types)).numbers and enum.is_plain() and \
+            if found and found[1] in (enum := _enum(found[0], types.unit)).numbers and enum.is_plain and \
                     (enum.also_matching(constant.text) or not enum.values[constant.text]):
                 return types.unknown_in(other.bare())
     unknown, other_unknown = (types.unknown_in(kid) for kid in node.kids)

@@ -28,7 +28,7 @@ def under(top: str, closed: list[OSError]) -> Iterator[str]:
             for name in sorted(files):
                 path = os.path.join(folder, name)
                 # A link that leads nowhere may have been a folder.
-                if (name.endswith((".c", ".h")) and not name.endswith(".mod.c")) or ("." not in name and not os.path.exists(path)):
+                if (name.endswith((".c", ".h", ".inc")) and not name.endswith(".mod.c")) or ("." not in name and not os.path.exists(path)):
                     yield path
 
 

@@ -26,7 +26,7 @@ class Closure(NamedTuple):
 @lru_cache(maxsize=None)
 def is_generic(path: str) -> bool:
     top = project.own_kernel(path)
-    return bool(top and _GENERIC.search(path, len(top)))
+    return bool(top and os.path.isfile(f"{top}/include/linux/types.h") and _GENERIC.search(path, len(top)))
 
 
 @lru_cache(maxsize=None)
@@ -73,8 +73,9 @@ def _find(includer: str, quoted: bool, name: str, folders: tuple[str, ...]) -> S
 @lru_cache(maxsize=8192)
 def _included(source: Source, folders: tuple[str, ...]) -> Closure:
     found = Closure([], [])
-    for quoted, name in source.includes:
-        header = _find(source.path, quoted, name, folders)
+    for name, quoted, next_ in source.includes:
+        own = next((index for index, folder in enumerate(folders) if f"{folder}/{name}" == source.path), -1) if next_ else -1
+        header = _find(source.path, quoted and not next_, name, folders[own + 1:])
         if header:
             found.sources.append(header)
         elif not is_interface(source.path) and not name.startswith(_GENERATED):

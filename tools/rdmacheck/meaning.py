@@ -36,7 +36,7 @@ def calculate(op: str, left: int | None, right: int | None) -> int | None:
     return int(OPERATORS[op](left, right))
 
 
-def _undefined(type_: Type) -> str:
+def undefined(type_: Type) -> str:
     if type_.kind in ("struct", "union", "enum") and type_.members is None and type_.values is None:
         return f"{type_.kind} {type_.name}"
     return f"the type '{type_.name}'" if type_.kind == "unknown" and type_.name else ""
@@ -48,6 +48,7 @@ class Types:
         self._uses: dict[Node, Declarator] = {}
         self._values = unit.enumerator_values
         self.sizes = Sizes.EXACT
+        self._related: dict[Declarator, list[Node]] = {}  # what each local is set to or compared with
         if function:
             self._bind(function.body, {item.name: item for item in function.parameters})
 
@@ -61,12 +62,15 @@ class Types:
             self._uses[node] = scope[node.text]
         for item in node.declares:
             scope[item.name] = item
+            self._related[item] = [item.initial] if item.initial else []
             for part in (item.initial, item.type.length):
                 if part:
                     self._bind(part, scope)
         inner = dict(scope) if node.op == "block" and node.kids else scope
         for kid in node.kids:
             self._bind(kid, inner)
+        if node.op in ("=", "<", "<=", ">", ">=") and node.kids[0] in self._uses:
+            self._related.setdefault(self._uses[node.kids[0]], []).append(node.kids[1])
 
     def local(self, node: Node) -> Declarator | None:
         """The parameter or local variable that a name stands for."""
@@ -125,18 +129,29 @@ class Types:
             return f"'{node.text}'"
         found = self.of(node)
         if found is not UNKNOWN:
-            return _undefined(found)
+            return undefined(found)
         if op in (".", "->"):
             holder = self.holder(node)
-            return f"the member '{node.text}'" if holder.damaged else _undefined(holder) or self.unknown_in(kids[0])
+            return f"the member '{node.text}'" if holder.damaged else undefined(holder) or self.unknown_in(kids[0])
         return self.unknown_in(kids[0]) if op in ("[]", "pre *", "+", "-", "call") else ""
 
-    def unknown_name(self, node: Node) -> str:
-        """A name that nothing declares, among the operands of what may be a constant."""
-        if node.op == "name":
-            return "" if self.local(node) or self.unit.is_known(node.text) else f"'{node.text}'"
-        operands = node.kids if node.op in (*OPERATORS, *_UNARY, "cast") else node.kids[1:] if node.op == "?:" else []
-        return next(filter(None, map(self.unknown_name, operands)), "")
+    def origins(self, node: Node) -> list[Node]:
+        """The expression, and for a local variable what it is set to."""
+        local = self.local(node)
+        return [node, *(self._related.get(local, []) if local else [])]
+
+    def unknown_name(self, node: Node, seen: set[Declarator] | None = None) -> str:
+        """A name that nothing declares, and that may be a constant which this value is made from or compared with."""
+        seen, local = seen or set(), self.local(node)
+        if node.op == "name" and not local:
+            return "" if self.unit.is_known(node.text) else f"'{node.text}'"
+        if local:
+            operands = [] if local in seen else self._related.get(local, [])
+            seen.add(local)
+        else:
+            operands = node.kids if node.op in (*OPERATORS, *_UNARY, "cast") else node.kids[1:] if node.op == "?:" else \
+                node.kids[:1] if node.callee().isupper() else []
+        return next(filter(None, (self.unknown_name(operand, seen) for operand in operands)), "")
 
     def _returned(self, node: Node) -> Type:
         if node.callee() in ("container_of", "list_entry", "list_first_entry") and len(node.kids) > 2:
@@ -147,7 +162,7 @@ class Types:
 
     def enumerator(self, node: Node) -> tuple[Type, Enumerator] | None:
         enum = self.unit.enum_of(node.text) if node.op == "name" and not self.local(node) else None
-        item = next((item for item in enum.values or [] if item.name == node.text), None) if enum else None
+        item = enum.by_name.get(node.text) if enum else None
         return (enum, item) if enum and item else None
 
     def enum_values(self, enum: Type) -> list[int | None]:

@@ -6,6 +6,7 @@ import re
 from typing import Protocol
 
 from .choices import Statement, fork
+from .directives import Assumption, Choice
 from .source import Source, Token
 from .syntax import UNKNOWN, Declarator, Enumerator, Node, Type
 
@@ -58,6 +59,8 @@ class Parser:
         self.index, self.scope, self.source = 0, scope, source
         self.variables: set[str] = set()
         self.errors: list[ParseError] = []
+        self.forked: set[Choice] = set()
+        self.undecided: list[Assumption] = []  # each leads to one of several members of the same name
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.index + ahead].text
@@ -175,13 +178,20 @@ class Parser:
             result.values = self.enumerators()
         else:
             result.members = self.members(result)
-            for item in result.members:
-                item.conditional = self.source.is_conditional(keyword.at, item.at)
+            self.note_conditionals(result.members, keyword.at)
         self.expect("}")
         attributes += self.attributes()
         result.packed = "packed" in attributes
         result.aligned = _alignment(attributes)
         return result
+
+    def note_conditionals(self, members: list[Declarator], start: int) -> None:
+        directives = self.source.directives
+        seen: dict[str, int] = {}
+        for item in members:
+            item.conditional = directives.is_open(item.at, start)
+            if item.conditional and item.name and not item.bits:
+                self.undecided += filter(None, [directives.parting(seen.setdefault(item.name, item.at), item.at)])
 
     def enumerators(self) -> list[Enumerator]:
         values = []
@@ -421,9 +431,10 @@ class Parser:
                 self.errors.append(error)
                 self.index = start
                 self.skip_statement()
-        for choice in self.source.choices:
-            if at < choice.start and choice.end <= self.tokens[self.index - 1].at:
-                statements = fork(statements, choice)
+        for choice in self.source.directives.choices:
+            if at < choice.start and choice.end <= self.tokens[self.index - 1].at and (forked := fork(statements, choice)) is not None:
+                statements = forked
+                self.forked.add(choice)
         return Node("block", at, [statement.node for statement in statements])
 
     def condition(self) -> Node:

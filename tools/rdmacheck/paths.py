@@ -52,8 +52,8 @@ class Paths:
     def call(self, state: State, node: Node, arguments: list[Value]) -> Results:
         raise NotImplementedError
 
-    def pending_faults(self, state: State) -> set[Value]:
-        """What is in memory that would be a fault if it were used."""
+    def pending_faults(self, state: State) -> set[object]:
+        """What is in memory that could be a fault if it were used."""
         raise NotImplementedError
 
     def give_up(self, reason: str) -> None:
@@ -276,17 +276,17 @@ class Paths:
 
     def run_body(self, state: State, body: Node) -> list[State]:
         """A goto that leads back is a loop too. Its states are still waiting when the body has been run."""
-        seen: set[Value] = set()
+        seen: set[object] = set()
         ends, jumps = self.run([state], body), self.frame.jumps
         while any(again := [self._with_new_faults(states, seen) for states in jumps.values()]):
             jumps.update(zip(list(jumps), again))
             ends = ends + self.run([], body)
         return ends
 
-    def _faults(self, states: list[State]) -> set[Value]:
+    def _faults(self, states: list[State]) -> set[object]:
         return {fault for state in states for fault in self.pending_faults(state)}
 
-    def _with_new_faults(self, states: list[State], seen: set[Value]) -> list[State]:
+    def _with_new_faults(self, states: list[State], seen: set[object]) -> list[State]:
         found = [state for state in states if self.pending_faults(state) - seen]
         seen |= self._faults(found)
         return found

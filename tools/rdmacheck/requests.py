@@ -10,8 +10,8 @@ import re
 from dataclasses import replace
 from typing import Iterator, Protocol
 
-from .actors import gives_constant
-from .meaning import Types
+from .actors import choosing_flags, gives_constant, returns_opcode
+from .meaning import Types, undefined
 from .memory import (ANYTHING, CONTAINERS, DATAGRAM_QPS, NEEDS, REQUEST, UNSET, ZEROED, Number, Opcode, Place, Size,
                      State, Value, lookup, matters, overwrite)
 from .paths import Frame, Paths, Results
@@ -42,7 +42,7 @@ def _is_own_request(value: Value) -> bool:
 class Module(Protocol):
     """The other files of the module."""
 
-    def function(self, name: str) -> tuple[Unit, Function] | None: ...
+    def functions(self, name: str) -> list[tuple[Unit, Function]]: ...
     def may_store(self, key: str, datagram: bool) -> bool: ...
     def summary(self, key: str) -> Summary: ...
 
@@ -60,6 +60,7 @@ class Requests(Paths):
         self.unfollowed: set[Function] = set()  # those of which some call was not followed
         self.muddied: set[str] = set()  # the members and globals that got who knows what
         self.asked_of_summary = False
+        self.opcode_wanted = False  # what is being worked out becomes a request's opcode
 
     def trail(self) -> tuple[int, ...]:
         """Where we are, in the file under study."""
@@ -71,10 +72,15 @@ class Requests(Paths):
 
     def _doubt(self, unknown: str) -> None:
         if unknown and self.trail():
-            self.unit.doubt_unknown(self.trail()[-1], unknown)
+            self.unit.doubt_unknown(self.trail()[-1], unknown, self.frame.types.unit)
 
-    def pending_faults(self, state: State) -> set[Value]:
-        return {value for value in state.values() if isinstance(value, Opcode) and self.verdicts.is_fault(value)}
+    def pending_faults(self, state: State) -> set[object]:
+        """Also the opcodes in variables, and the flags that choose an opcode."""
+        flags = choosing_flags(self.active[-1]) if self.active else frozenset()
+        return {(cell, value) for cell, value in state.items()
+                if (isinstance(value, Opcode) and self.verdicts.is_fault(value)) or
+                (isinstance(value, Number) and not cell.path and cell.root.startswith(f"local{self.frame.trail}:") and
+                 (value.name in NEEDS or (cell.label in flags and value.value in (0, 1))))}
 
     def _elsewhere(self, key: str, datagram: bool = False) -> Summary:
         """What the module's other files store in a member or global, if this one stores nothing there."""
@@ -161,7 +167,8 @@ class Requests(Paths):
             return [(state, self._pointee(place))]
         if value not in (ANYTHING, ZEROED, UNSET):
             return [(state, value)]
-        return [(state, place.qp_type or self.known.opcode(place.key, self.verdicts) or ANYTHING)]
+        known = self._elsewhere(place.key) if self.opcode_wanted and place.key not in self.known.stored else self.known
+        return [(state, place.qp_type or known.opcode(place.key, self.verdicts) or ANYTHING)]
 
     def _pointee(self, pointer: Place) -> Place:
         type_ = self.frame.types.target(pointer.type)
@@ -178,13 +185,23 @@ class Requests(Paths):
         if place.path and place.path[-1].partition(".")[0] in CONTAINERS:
             self.verdicts.container_used(replace(place, path=place.path[:-1]), place.path[-1], self.trail())
         if place.path[-3:-1] in _OLD_UNIONS:
-            self.verdicts.old_union_used(Place(place.root, place.path[:-3]), self.trail())
+            self.verdicts.old_union_used(self.trail())
+            # With a name, it keeps this path apart from those that have no such store.
+            return overwrite(state, place, Number(1, "old union"))
         if place.type.kind in ("struct", "union", "array"):
             return self._copy(state, place, value)
         if isinstance(value, Place) and not place.root.startswith("local"):
             self.shared.add(value.root)
         self._learn(state, place, value)
         return overwrite(state, place, value)
+
+    def _opcode(self, state: State, node: Node) -> Results:
+        outer, self.opcode_wanted = self.opcode_wanted, True
+        results = self.value(state, node)
+        self.opcode_wanted = outer
+        if any(value == ANYTHING for _, value in results):
+            self._doubt(self.frame.types.unknown_name(node))
+        return results
 
     def _store_opcode(self, state: State, request: Place, value: Value) -> State:
         self.learnt.written.add(request.key)
@@ -205,11 +222,9 @@ class Requests(Paths):
             return super()._assign(state, target, source)
         holder = target.kids[0] if target.op == "." else Node("pre *", target.at, target.kids)
         results: Results = []
-        for before, value in self.value(state, source):
+        for before, value in self._opcode(state, source):
             for s, place in self.places(before, holder):
                 self.frame.at = target.at
-                if place and value == ANYTHING and _is_own_request(self._request_at(place)):
-                    self._doubt(types.unknown_name(source))
                 results.append((self._store_opcode(s, self._request_at(place), value) if place else s, value))
         return results
 
@@ -220,10 +235,13 @@ class Requests(Paths):
 
     def initialize(self, state: State, place: Place, node: Node) -> list[State]:
         self.frame.at = node.at
-        if not (place.is_request and node.op == "designate" and node.text == "opcode"):
+        if node.op != "designate" or node.text != "opcode":
             return super().initialize(state, place, node)
-        self._doubt(self.frame.types.unknown_name(node.kids[0]))
-        return [self._store_opcode(s, place, value) for s, value in self.value(state, node.kids[0])]
+        if place.is_request:
+            return [self._store_opcode(s, place, value) for s, value in self._opcode(state, node.kids[0])]
+        if any(kid.text in NEEDS for kid in node.walk()):
+            self._doubt(undefined(place.type))
+        return super().initialize(state, place, node)
 
     def _copy(self, state: State, target: Place, source: Value) -> State:
         if not isinstance(source, Place) or not (target.is_request or target.type.name in CONTAINERS):
@@ -279,36 +297,40 @@ class Requests(Paths):
         if re.fullmatch(r"(ib|rdma)_create_qp\w*", name) and len(arguments) > 1:
             return [self._create_qp(state, node, arguments)]
 
-        callee = self._callee(state, name, arguments) if node.kids[0].op == "name" and name != "ib_post_send" else None
-        if callee and self._within_limits():
-            return self.enter(state, *callee, arguments)
+        callees = self._callees(state, name, arguments) if node.kids[0].op == "name" and name != "ib_post_send" else []
+        if callees and self._within_limits():
+            if any(function.damaged for _, function in callees) and self.trail():
+                self.unit.doubt(self.trail()[-1], f"cannot parse all of {name}(), which it calls")
+            return [result for callee in callees for result in self.enter(state, *callee, arguments)]
         if "post_send" in name and len(node.kids) > 2:
-            self._doubt(self.frame.types.unknown_in(node.kids[2].kids[0] if node.kids[2].op == "pre &" else node.kids[2]))
+            for origin in self.frame.types.origins(node.kids[2]):
+                self._doubt(self.frame.types.unknown_in(origin.kids[0] if origin.op == "pre &" else origin))
         requests = [self._request_at(value) for value, kid in zip(arguments, node.kids[1:])
                     if isinstance(value, Place) and self.frame.types.target(self.frame.types.of(kid)).name == REQUEST]
         if ("post_send" in name or name == "rdma_rw_ctx_post") and requests:
             self._post(state, first if "post_send" in name else ANYTHING, requests[0])
             return [(state, ANYTHING)]
         for value in [] if "free" in name or _ONLY_LOOKS.match(name) else arguments:
-            if _is_own_request(value) and self.unit.closure.missing:
+            if _is_own_request(value) and self.frame.types.unit.closure.missing:
                 self._doubt(self.frame.types.unknown_name(node.kids[0]))
             state = self._escape(state, value) if isinstance(value, Place) else state
         result = Place(f"call{self.trail()}", (), self.frame.types.of(node), label=f"{name}()")
         return [(state, self._pointee(result) if result.type.kind == "pointer" else ANYTHING)]
 
-    def _callee(self, state: State, name: str, arguments: list[Value]) -> tuple[Unit, Function] | None:
-        """The function that a call leads to, if that is worth following."""
+    def _callees(self, state: State, name: str, arguments: list[Value]) -> list[tuple[Unit, Function]]:
+        """The functions that a call may lead to, if they are worth following."""
         types = self.frame.types
         function = types.unit.function(name)
-        found = (types.unit, function) if function and self._worth_following(state, function, arguments) else None
+        found = [(types.unit, function)] if function and (self.opcode_wanted or self._worth_following(state, function, arguments)) else []
         if function and not found:
             self.unfollowed.add(function)
         if not function and self.module:
             declared = types.unit.declaration(name)
-            if (declared and types.target(types.resolve(declared.type.to)).name in (REQUEST, *CONTAINERS)) or \
+            returned = types.resolve(declared.type.to) if declared else UNKNOWN
+            if self.opcode_wanted or returned.name == "ib_wr_opcode" or types.target(returned).name in (REQUEST, *CONTAINERS) or \
                     any(_is_own_request(value) or (isinstance(value, Number) and value.name) for value in arguments):
-                found = self.module.function(name)
-        return found if found and found[1] not in self.active and not _is_provider_post(found[1]) else None
+                found = self.module.functions(name)
+        return [callee for callee in found if callee[1] not in self.active and not _is_provider_post(callee[1])]
 
     def _within_limits(self) -> bool:
         if len(self.active) > MAX_DEPTH:
@@ -326,7 +348,7 @@ class Requests(Paths):
 
     def _worth_following(self, state: State, function: Function, arguments: list[Value]) -> bool:
         returned = self.frame.types.target(function.returns).name
-        if returned in (REQUEST, *CONTAINERS):
+        if returned in (REQUEST, *CONTAINERS) or returns_opcode(function):
             return True
         if function.name in self.involved and self.frame.types.unit is self.unit and \
                 (returned == "ib_qp" or gives_constant(function) or
@@ -373,11 +395,16 @@ class Requests(Paths):
             yield request
             request = lookup(state, request.inside("next", UNKNOWN))
 
+    def _judge(self, state: State, opcode: Opcode) -> None:
+        request = opcode.request
+        if not any(cell.path[-3:-1] in _OLD_UNIONS and request.holds(cell) for cell in state if cell.root == request.root):
+            self.verdicts.opcode_stored(opcode)
+
     def _judge_within(self, state: State, place: Place) -> None:
         whole = Place(place.root) if place.root in self.indexed else place
         for cell, value in state.items():
             if isinstance(value, Opcode) and whole.holds(cell):
-                self.verdicts.opcode_stored(value)
+                self._judge(state, value)
 
     def _post(self, state: State, qp: Value, head: Place) -> None:
         qp_type = self._qp_type(state, qp)
@@ -454,7 +481,7 @@ class Requests(Paths):
             else:
                 handed_on = not self.active and value not in self.at_start.values()
             if handed_on and not (request.key and request.key in self.known.templates):
-                self.verdicts.opcode_stored(value)
+                self._judge(state, value)
 
     def start(self) -> State:
         """The globals that hold opcodes or requests, as they are initialized."""

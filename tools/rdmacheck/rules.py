@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Callable, Iterable, Iterator, NamedTuple
 
-from . import containers, enums, spans
+from . import containers, enums, readings, spans
 from .includes import includer_of
 from .source import Source
 from .unit import Finding, Unit
@@ -66,26 +66,23 @@ def report(source: Source, line: int, rule: str, message: str, found_by: str) ->
     return Report(line, rule, message + " (the waiver here needs a reason)" * (waiver == ""), waiver or "", (found_by,))
 
 
-def _readings(unit: Unit | None, rules: list[str]) -> Iterator[tuple[Unit, list[tuple[str, Finding]]]]:
-    while unit:
-        yield unit, [(rule, finding) for rule in rules for finding in RULES[rule].check(unit)]
-        unit = unit.next_reading()
-
-
 def analyse(source: Source, rules: list[str], unparsed: Iterable[int] = ()) -> tuple[list[Report], list[tuple[int, str]]]:
     """The analyser's reports, and each line that it could not judge with the reason. "unparsed" has the lines that spatch gave up at."""
-    readings = list(_readings(Unit(source), rules))
-    if source.path.endswith(".h") and readings[0][0].unknowns and (includer := includer_of(source.path)):
-        readings = list(_readings(Unit(source, includer), rules))
-    first = readings[0][0]
-    for line in unparsed:
-        first.parse_line(line)
+    def judge(unit: Unit) -> list[tuple[str, Finding]]:
+        for line in unparsed:
+            unit.parse_line(line)
+        return [(rule, finding) for rule in rules for finding in RULES[rule].check(unit)]
+
+    done = readings.read(source, None, judge)
+    if not source.path.endswith(".c") and any(unit.unknowns for unit, _ in done) and (includer := includer_of(source.path)):
+        done = readings.read(source, includer, judge)
     reports: set[Report] = set()
-    doubts = set(first.unknowns)
-    for unit, findings in readings:
+    doubts: set[Finding] = set()
+    for unit, findings in done:
         earlier = {each[:2] for each in reports}
         reports |= {report(source, source.line(at), rule, message, ANALYSER)
                     for rule, (at, message) in findings if (source.line(at), rule) not in earlier}
-        # A later reading may lack the definitions for code that the first has judged.
-        doubts |= unit.doubts | {unknown for unknown in unit.unknowns if source.code[unknown.at].isspace()}
+        # What one reading lacks a definition for, another may have judged.
+        doubts |= unit.doubts | {unknown for unknown in unit.unknowns if all(
+            other.source.code[unknown.at].isspace() or any(at == unknown.at for at, _ in other.unknowns) for other, _ in done)}
     return sorted(reports), [(source.line(at), reason) for at, reason in sorted(doubts)]

@@ -7,24 +7,23 @@ import io
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Iterator, NamedTuple
+
+from .directives import DEFINE, Assumption, Assumptions, Directives, blank
 
 MAX_BYTES = 8 << 20
 
 _NOISE = re.compile(r"""/\*.*?\*/|//(?:\\\n|[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 _CHARACTER = re.compile(r"\\x[0-9a-fA-F]+|\\[0-7]{1,3}|\\?.", re.S)
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.M)
-_INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)""", re.M)
-_DEFINE = re.compile(r"\s*(\w+)(?:\(([^)]*)\))?")
+_INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include(_next)?[ \t]*([<"])([^>"\n]+)""", re.M)
 _TOKEN = re.compile(
     r"""[A-Za-z_]\w*|\.?\d[\w.]*|"[^"\n]*"|'(?:\\.|[^'\\\n])*'"""
     r"|\.\.\.|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^<>=!]=|[^\s\\]"
 )
 _TAG = re.compile(r"(?:struct|union|enum)\b\s*(?:__attribute__\s*\(\([^{};]*\)\)\s*|__\w+\s+(?=\w)|__packed\s*)?(\w*)\s*\{")
 _ATTRIBUTE = re.compile(r"\b(__attribute__|__aligned)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\b(__packed|__bitwise)\b")
-_REQUEST = re.compile(r"\bstruct\s+ib_(send|rdma|reg|atomic|ud)_wr\s+\w")
 _TYPEDEF = re.compile(r"typedef\b")
 _ENUMERATOR = re.compile(r"[{,]\s*([A-Za-z_]\w*)")
 _STRUCTURE = re.compile(r"[{}();]")
@@ -52,12 +51,13 @@ class Macro:
 
     @cached_property
     def and_operands(self) -> set[str]:
-        """The names that are all of one side of an "&", or are among the masks there."""
+        """The names that are all of one side of an "&" or among the masks there, or whose members are both its sides."""
         text, count = " ".join(self.words).replace("~ ", ""), 1
         while count:
             text, count = re.subn(r"(?<!\w )\( (\w+(?: \| \w+)*) \)", r"\1", text)
         sides = re.findall(r"(\w+(?: \| \w+)*)(?= &=? )|(?<=[\w)\]]) &=? (\w+(?: \| \w+)*)\b(?! [(\[.-])", text)
-        return {word for pair in sides for side in pair for word in side.split(" | ")}
+        members = re.findall(r"-> \w+ &=? (\w+) ->", text)
+        return {*members, *(word for pair in sides for side in pair for word in side.split(" | "))}
 
 
 class Chunk(NamedTuple):
@@ -68,45 +68,16 @@ class Chunk(NamedTuple):
     body: int  # where a function's "{" is, or -1
 
 
-class Choice(NamedTuple):
-    """An #if that has an #else or #elif, and the offsets of the three directives."""
-
-    condition: str
-    start: int
-    middle: int
-    end: int
-
-
-@dataclass
-class _Conditional:
-    """An #if whose #endif has not come yet."""
-
-    first_part: int
-    directives: str = ""  # all of them, up to that of the present branch
-    dropped: bool = False  # the present branch
-    kept: list[tuple[str, int]] = field(default_factory=list)  # each directive that has code after it, and its end
-
-
-def _stands_alone(code: str) -> bool:
-    """Can another branch follow this code, as if both were compiled?"""
-    return code.count("{") == code.count("}") and code.count("(") == code.count(")") and \
-        code.rstrip()[-1:] in ";},:" and not _REQUEST.search(code)
-
-
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
     return [Token(match[0], match.start()) for match in matches]
-
-
-def _blank(text: str) -> str:
-    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def _quiet(match: re.Match[str]) -> str:
     text = match[0]
     if text[0] == "/":
         # A comment inside a directive does not end it.
-        return _blank(text).replace(" \n", "\\\n") if "\n" in text else " " * len(text)
+        return blank(text).replace(" \n", "\\\n") if "\n" in text else " " * len(text)
     if text[0] == "'" and text[1] not in '{}();"':
         return text
     # A string keeps its length, and gets one underscore for each byte that it stands for.
@@ -121,95 +92,54 @@ def read_text(path: str) -> str:
     return text.encode().decode("latin-1")
 
 
+class Include(NamedTuple):
+    name: str
+    quoted: bool
+    next: bool
+
+
 class Source:
-    """Offsets are the same in raw and in code, which has no comments or directives.
+    """Offsets are the same in raw and in code, which has no comments or directives."""
 
-    The branches of an #if are read together where they can be. Where one hides another's code
-    or macro, the other is left for the next reading.
-    """
-
-    def __init__(self, path: str, raw: str, skipped: frozenset[int] = frozenset()) -> None:
+    def __init__(self, path: str, raw: str, assumed: Assumptions = frozenset()) -> None:
         self.path, self.raw = path, raw
-        self._skipped = skipped  # branches of earlier readings, each by the end of its directive
-        self._hiding: set[int] = set()
-        self.hides_code = self.hides_requests = False
-        self.hidden_defines: dict[str, list[str]] = {}
-        self.includes = [(mark == '"', os.fsdecode(name.encode("latin-1"))) for mark, name in _INCLUDE.findall(raw)]
-        self.defines: dict[str, str] = {}
-        self._macros: dict[str, Macro] = {}
-        self._branches = [(0, 0, "")]  # from each offset on: how many #if are open, and the directives of the last
-        self.choices: list[Choice] = []  # an inner one before the one round it
-        self.code = self._strip_directives(_NOISE.sub(_quiet, raw)).replace("\\", " ")
+        self.includes = [Include(os.fsdecode(name.encode("latin-1")), mark == '"', bool(next_))
+                         for next_, mark, name in _INCLUDE.findall(raw)]
+        self.directives = Directives(_NOISE.sub(_quiet, raw), assumed)
+        self.code = self.directives.code.replace("\\", " ")
+        self.defines = self.directives.defines
         self.tags: dict[str, int] = {}
         self.enumerators: dict[str, int] = {}
         self.typedefs: dict[str, int] = {}
+        self.rivals: dict[str, Assumption] = {}  # for a type that branches define differently, what leads to the first
+        self._macros: dict[str, Macro] = {}
+        self._readings: dict[Assumptions, Source] = {frozenset(): self}
         self._index()
 
-    def _strip_directives(self, text: str) -> str:
-        parts: list[str] = []
-        open_: list[_Conditional] = []
-        defined_at: dict[str, int] = {}
-        done = 0
-        for match in _DIRECTIVE.finditer(text):
-            dropped = any(each.dropped for each in open_)
-            between = text[done:match.start()]
-            parts += [_blank(between) if dropped else between, _blank(match[0])]
-            done = match.end()
-            word, rest = match[1], match[2]
-            name = _DEFINE.match(rest) if word == "define" and not dropped else None
-            if name and self.defines.setdefault(name[1], rest).split() != rest.split():
-                self._redefine(name[1], rest, defined_at[name[1]], open_)
-            elif name:
-                defined_at.setdefault(name[1], done)
-            elif word.startswith("if"):
-                open_.append(_Conditional(len(parts)))
-            elif word == "endif" and open_:
-                ways = open_.pop().kept
-                self.choices += [Choice(condition, start, middle, done)
-                                 for (condition, start), (_, middle) in zip(ways, ways[1:])][::-1]
-            if word.startswith(("if", "el")) and open_:
-                self._enter_branch(open_[-1], " ".join([word, *rest.split()]), done, parts)
-            if word.startswith(("if", "e")):
-                self._branches.append((done, len(open_), open_[-1].directives if open_ else ""))
-        return "".join(parts) + text[done:]
+    def assuming(self, assumed: Assumptions) -> Source:
+        ours = frozenset(each for each in assumed if each[0] in self.directives.conditions)
+        if ours not in self._readings:
+            self._readings[ours] = Source(self.path, self.raw, ours)
+        return self._readings[ours]
 
-    def _enter_branch(self, conditional: _Conditional, directive: str, at: int, parts: list[str]) -> None:
-        conditional.directives += f"#{directive}"
-        conditional.dropped = directive in ("if 0", "elif 0") or at in self._skipped
-        if not conditional.dropped and conditional.kept:
-            before = "".join(parts[conditional.first_part:])
-            conditional.dropped = not _stands_alone(before)
-            if conditional.dropped or _TAG.search(before):
-                self.hides_code = True
-                self.hides_requests |= bool(_REQUEST.search(before))
-                self._hiding.update(start for _, start in conditional.kept)
-        if not conditional.dropped:
-            conditional.kept.append((directive, at))
-
-    def _redefine(self, name: str, text: str, first_at: int, open_: list[_Conditional]) -> None:
-        for conditional in open_:
-            if conditional.kept[0][1] < first_at < conditional.kept[-1][1]:
-                self._hiding.add(max(start for _, start in conditional.kept if start < first_at))
-                self.hidden_defines.setdefault(name, []).append(text)
-
-    @cached_property
-    def next_reading(self) -> Source:
-        return Source(self.path, self.raw, self._skipped | self._hiding)
+    def _note(self, table: dict[str, int], name: str, at: int) -> None:
+        if table.setdefault(name, at) != at and (parting := self.directives.parting(table[name], at)):
+            self.rivals.setdefault(name, parting)
 
     def _index(self) -> None:
         for match in _TAG.finditer(self.code):
             if match[1]:
-                self.tags.setdefault(match[1], match.start())
+                self._note(self.tags, match[1], match.start())
             if match[0].startswith("enum"):
                 body = self.code[match.end() - 1:self.code.find("}", match.end())]
                 for name in _ENUMERATOR.findall(re.sub(r"\([^()]*\)", "", body)):
-                    self.enumerators.setdefault(name, match.start())
+                    self._note(self.enumerators, name, match.start())
         for match in _TYPEDEF.finditer(self.code):
             text = self.code[match.end():self.end_of_declaration(match.start())]
             text = re.sub(r"\[.*?\]", "", _ATTRIBUTE.sub("", text.rpartition("}")[2]))
             names = re.findall(r"\(\s*\*?\s*(\w+)\s*\)\s*\(", text) or re.findall(r"(\w+)\s*(?:[,;(]|$)", text)
             for name in names[:1] if "(" in text else names:
-                self.typedefs.setdefault(name, match.start())
+                self._note(self.typedefs, name, match.start())
 
     def end_of_declaration(self, start: int) -> int:
         depth = 0
@@ -224,9 +154,13 @@ class Source:
             self._macros[name] = self._read_macro(name)
         return self._macros[name]
 
+    def is_fallback(self, name: str) -> bool:
+        """Is the macro defined only in case nothing else has defined it?"""
+        return (f"defined({name})", False) in self.directives.way_to(self.defines[name][0][0])
+
     def _read_macro(self, name: str) -> Macro:
-        text = self.defines[name]
-        match = _DEFINE.match(text)
+        text = self.defines[name][0][1]
+        match = DEFINE.match(text)
         assert match
         if match[2] is None:
             return Macro(None, text[match.end():])
@@ -264,16 +198,6 @@ class Source:
 
     def offset(self, line: int, column: int = 0) -> int:
         return self._line_starts[min(line, len(self._line_starts)) - 1] + column
-
-    def _branch(self, at: int) -> tuple[int, int, str]:
-        return self._branches[bisect.bisect(self._branches, (at + 1,)) - 1]
-
-    def branch_at(self, at: int) -> str:
-        return self._branch(at)[2]
-
-    def is_conditional(self, start: int, at: int) -> bool:
-        """Is the second place under an #if that the first is not?"""
-        return self._branch(at)[1] > self._branch(start)[1]
 
 
 def load(path: str) -> Source:

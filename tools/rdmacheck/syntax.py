@@ -22,6 +22,10 @@ class Type:
     aligned: int | None = 1  # what an attribute asks for, if that is plain
     damaged: bool = False  # some of its members could not be parsed
 
+    @cached_property
+    def by_name(self) -> dict[str, Enumerator]:
+        return {item.name: item for item in reversed(self.values or [])}
+
 
 UNKNOWN = Type("unknown")
 INT = Type("int", "int", size=4)
@@ -105,6 +109,7 @@ class Function:
     returns: Type
     static: bool
     local: bool  # in the file under study, not in a header
+    damaged: bool  # some of its statements could not be parsed
 
     @cached_property
     def variables(self) -> list[Declarator]:

@@ -6,9 +6,10 @@ import contextlib
 import os
 import re
 from functools import cached_property, lru_cache
-from typing import Iterator, NamedTuple
+from typing import Iterable, Iterator, NamedTuple
 
 from . import includes
+from .directives import Assumption, Assumptions
 from .layout import Layout, Sizes
 from .macros import expand, split_arguments
 from .parser import ParseError, Parser
@@ -53,33 +54,29 @@ def _declared(source: Source) -> dict[str, list[Chunk]]:
 class Unit:
     """One reading of a file. The rules leave in "doubts" each place that they could not judge, and why."""
 
-    def __init__(self, source: Source, includer: Source | None = None, headers: dict[str, Source] | None = None) -> None:
-        self.source, self._includer = source, includer
-        self.unknowns: set[Finding] = set()  # the doubts that a definition would settle
+    def __init__(self, source: Source, includer: Source | None = None, assumed: Assumptions = frozenset()) -> None:
+        self.source, self.assumed, self._includer = source.assuming(assumed), assumed, includer
         self.doubts: set[Finding] = set()
-        self._headers = headers or {}  # those that are in a later reading than their first
-        self._to_read_again = {source} if source.hides_code else set()
+        self.unknowns: set[Finding] = set()  # the doubts that a definition would settle
+        # What leads to each definition that was used, and that another branch of an #if has in another form.
+        self.undecided = [each for _, each in self.source.directives.clashes]
         # For meaning.py, so that every function shares them.
         self.enumerator_values: dict[tuple[str, Sizes], int | None] = {}
         self.layouts: dict[tuple[Type, Sizes], Layout | None] = {}
         self._globals: dict[str, Declarator | None] = {}
+        self._bulky: dict[str, Macro] = {}
+        self._macro_rivals: dict[str, tuple[Source, Assumption]] = {}
         self._expansions: dict[str, frozenset[str]] = {}
         self._made_by_macros: dict[Chunk, list[Function]] = {}
         self._macros: dict[str, Macro | None] = {}
         self._declarations: dict[tuple[Source, int], list[Declarator]] = {}
         self._functions: dict[tuple[Source, int], Function | None] = {}
 
-    def next_reading(self) -> Unit | None:
-        """With other branches of the #if directives that hid something from this one. Ask after the rules have run."""
-        later = {source.path: source.next_reading for source in self._to_read_again}
-        own = later.pop(self.source.path, self.source)
-        return Unit(own, self._includer, {**self._headers, **later}) if self._to_read_again else None
-
     def doubt(self, at: int, reason: str) -> None:
         self.doubts.add(Finding(at, reason))
 
-    def doubt_unknown(self, at: int, what: str) -> None:
-        missing = self.closure.missing
+    def doubt_unknown(self, at: int, what: str, where: Unit | None = None) -> None:
+        missing = (where or self).closure.missing
         named = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if missing[5:] else "")
         cause = f"{named} {'were' if missing[1:] else 'was'} not found" if missing else "no header defines it"
         self.unknowns.add(Finding(at, f"{what} is unknown, and {cause}; scan the file in its whole tree, "
@@ -91,10 +88,11 @@ class Unit:
 
     @cached_property
     def _sources(self) -> list[Source]:
-        return [*(self._headers.get(source.path, source) for source in self.closure.sources), _BUILTIN]
+        return [self.source, *(source if not self.assumed or includes.is_generic(source.path) else source.assuming(self.assumed)
+                               for source in self.closure.sources[1:]), _BUILTIN]
 
     @cached_property
-    def _specific(self) -> list[Source]:
+    def specific(self) -> list[Source]:
         return [source for source in self._sources[:-1] if not includes.is_generic(source.path)] or [self.source]
 
     def _merged(self, table: str) -> dict[str, Source]:
@@ -112,16 +110,34 @@ class Unit:
             self._macros[name] = self._find_macro(name)
         return self._macros[name]
 
-    def _find_macro(self, name: str) -> Macro | None:
+    def _macro_home(self, name: str) -> Source | None:
         home = _BUILTIN if name in _BUILTIN.defines else self._homes["defines"].get(name)
+        if home and home.is_fallback(name):
+            return next((source for source in self._sources if name in source.defines and not source.is_fallback(name)), home)
+        # Code for several kernels defines the verbs' names that the old ones lack.
+        return None if name.startswith(("IB_WR_", "IB_QPT_")) and name in self._homes["enumerators"] else home
+
+    def _find_macro(self, name: str) -> Macro | None:
+        home = self._macro_home(name)
         if not home:
             return None
-        macro, in_header = home.macro(name), home not in (_BUILTIN, self.source)
-        if in_header and includes.is_generic(home.path):
+        macro = home.macro(name)
+        if home not in (_BUILTIN, self.source) and includes.is_generic(home.path):
             return None if macro.parameters is not None or _KEPT_AS_NAMES.match(name) else macro
-        if any(_TELLING.search(text) or not in_header for text in home.hidden_defines.get(name, ())):
-            self._to_read_again.add(home)
-        return None if in_header and macro.parameters and self._is_bulky(macro) else macro
+        (first, text), *others = home.defines[name]
+        for at, other in others:
+            if other.split() != text.split() and (parting := home.directives.parting(first, at)):
+                self._macro_rivals[name] = (home, parting)
+                if _TELLING.search(text + other):
+                    self._decide(home, [parting])
+        if home not in (_BUILTIN, self.source) and macro.parameters and self._is_bulky(macro):
+            self._bulky[name] = macro
+            return None
+        return macro
+
+    def _decide(self, source: Source, assumptions: Iterable[Assumption | None]) -> None:
+        if source is self.source or not includes.is_interface(source.path):
+            self.undecided += filter(None, assumptions)
 
     def _is_bulky(self, macro: Macro) -> bool:
         """A header's long accessor or logging macro, in which no rule could find anything, is as good as a call."""
@@ -139,17 +155,25 @@ class Unit:
         return words > BULKY_WORDS
 
     def _parser(self, source: Source, tokens: list[Token]) -> Parser:
-        return Parser(expand(tokens, self.macro), self, source)
+        has_opcode = any(token.text.startswith("IB_WR_") for token in tokens)
+
+        def lookup(name: str) -> Macro | None:
+            macro = self.macro(name) or (self._bulky.get(name) if has_opcode else None)
+            if macro and macro.parameters is None and name in self._macro_rivals:
+                home, parting = self._macro_rivals[name]
+                self._decide(home, [parting])
+            return macro
+
+        return Parser(expand(tokens, lookup), self, source)
 
     def _declare(self, source: Source, start: int, end: int = 0) -> list[Declarator]:
         key = (source, start)
         if key not in self._declarations:
             self._declarations[key] = []  # a type may mention itself
-            tokens = tokenize(source.code, start, end or source.end_of_declaration(start))
-            try:
-                self._declarations[key] = self._parser(source, tokens).declaration()
-            except ParseError:
-                pass
+            parser = self._parser(source, tokenize(source.code, start, end or source.end_of_declaration(start)))
+            with contextlib.suppress(ParseError):
+                self._declarations[key] = parser.declaration()
+            self._decide(source, parser.undecided)
         return self._declarations[key]
 
     def _defined(self, table: str, name: str) -> Type | None:
@@ -157,17 +181,14 @@ class Unit:
         home = self._homes[table].get(name)
         if not home:
             return None
-        if home.hides_requests and not includes.is_interface(home.path):
-            self._to_read_again.add(home)
         key = (home, -1 - getattr(home, table)[name])
         if key not in self._declarations:
             self._declarations[key] = []
             start = getattr(home, table)[name]
             parser = self._parser(home, tokenize(home.code, start, home.end_of_declaration(start)))
-            try:
+            with contextlib.suppress(ParseError):
                 self._declarations[key] = [Declarator("", parser.named_type(), start)]
-            except ParseError:
-                pass
+            self._decide(home, [home.rivals.get(name), *parser.undecided])
         return next((item.type for item in self._declarations[key]), None)
 
     def is_typedef(self, name: str) -> bool:
@@ -176,6 +197,8 @@ class Unit:
     def typedef(self, name: str) -> Type:
         home = self._homes["typedefs"].get(name)
         found = self._declare(home, home.typedefs[name]) if home else []
+        if home and name in home.rivals:
+            self._decide(home, [home.rivals[name]])
         return next((item.type for item in found if item.name == name), Type("unknown", name))
 
     def complete(self, type_: Type) -> Type:
@@ -190,13 +213,13 @@ class Unit:
         """Is the struct defined in this file, so that no other can touch its members?"""
         return tag in self.source.tags and self.source.path.endswith(".c")
 
-    def is_shared(self, tag: str) -> bool:
-        """Is the struct defined in a header of this code's own, and not in one of the kernel's interfaces?"""
+    def shared_home(self, tag: str) -> str | None:
+        """The header of this code's own, not one of the kernel's interfaces, that defines a struct."""
         home = self._homes["tags"].get(tag)
-        return bool(home and home.path.endswith(".h") and not includes.is_interface(home.path))
+        return os.path.realpath(home.path) if home and home.path.endswith(".h") and not includes.is_interface(home.path) else None
 
     def has_prototype(self, function: Function) -> bool:
-        return not function.static and any(function.name in _declared(source) for source in self._specific[1:])
+        return not function.static and any(function.name in _declared(source) for source in self.specific[1:])
 
     def declaration(self, name: str) -> Declarator | None:
         """A global variable or a function, of this file or of a header that is not generic."""
@@ -206,7 +229,7 @@ class Unit:
 
     def _find_declaration(self, name: str) -> Declarator | None:
         found = None
-        for source in self._specific:
+        for source in self.specific:
             for chunk in _declared(source).get(name, ()):
                 function = self._function(source, chunk) if chunk.body >= 0 else None
                 if function and function.name == name:
@@ -246,11 +269,13 @@ class Unit:
                 yield from self._declare(self.source, chunk.start, chunk.end)
 
     def function(self, name: str) -> Function | None:
-        for source in self._specific:
-            for chunk in _declared(source).get(name, ()):
-                found = self._function(source, chunk) if chunk.body >= 0 else None
-                if found and found.name == name:
-                    return found
+        for source in self.specific:
+            chunks = [chunk for chunk in _declared(source).get(name, ()) if chunk.body >= 0]
+            found = [function for chunk in chunks if (function := self._function(source, chunk)) and function.name == name]
+            if found:
+                if len(found) > 1 and any(_TELLING.search(word) for function in found for word in function.names):
+                    self._decide(source, [source.directives.parting(found[0].at, found[1].at)])
+                return found[0]
         return None
 
     def _behind(self, name: str) -> frozenset[str]:
@@ -284,6 +309,9 @@ class Unit:
         for chunk, words in self._code:
             if not words.isdisjoint(hiding) or wanted.search(self.source.code, chunk.start, chunk.end):
                 yield from self._chunk_functions(chunk)
+
+    def mentions(self, names: Iterable[str]) -> bool:
+        return any(not words.isdisjoint(names) for _, words in self._code)
 
     def users_of(self, names: set[str]) -> Iterator[Function]:
         """The file's functions that mention one of those names, themselves or through a macro."""
@@ -322,7 +350,8 @@ class Unit:
             parser.take()
         parameters = head.type.members or []
         parser.variables.update(parameter.name for parameter in parameters)
-        return Function(head.name, head.at, parameters, parser.block(), head.type.to or UNKNOWN, static, local)
+        body = parser.block()
+        return Function(head.name, head.at, parameters, body, head.type.to or UNKNOWN, static, local, bool(parser.errors))
 
     def _function(self, source: Source, chunk: Chunk) -> Function | None:
         key = (source, chunk.start)
@@ -334,6 +363,10 @@ class Unit:
             except ParseError as error:
                 self._functions[key] = None
                 parser.errors.append(error)
+            directives, start = source.directives, tokens[0].at
+            self._decide(source, [*(each for at, each in directives.clashes if start < at < chunk.end),
+                                  *(choice.taken_if for choice in directives.choices
+                                    if start < choice.middle < choice.end <= chunk.end and choice not in parser.forked)])
             if source is self.source:
                 self._doubt_errors(parser.errors)
         return self._functions[key]

@@ -21,7 +21,7 @@ class Fault(NamedTuple):
 class Verdicts:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        self._old: set[Place | str] = set()  # requests, and branches of an #if, that are for kernels with no containers
+        self._for_old_kernels = False
         self._faults: dict[tuple[str, int, str], list[Fault]] = {}
 
     def needs(self, number: Number) -> tuple[str, str] | None:
@@ -59,9 +59,9 @@ class Verdicts:
         container, _, name = member.partition(".")
         self._add(request, container, trail, f"setting {name}")
 
-    def old_union_used(self, request: Place, trail: tuple[int, ...]) -> None:
-        self._old.add(request)
-        self._old.update(filter(None, map(self.unit.source.branch_at, trail[-1:])))
+    def old_union_used(self, trail: tuple[int, ...]) -> None:
+        """If what this reading assumes has led there, all of it is for kernels that have no containers."""
+        self._for_old_kernels |= any(not self.unit.assumed.isdisjoint(self.unit.source.directives.way_to(at)) for at in trail[-1:])
 
     def faults(self) -> list[Fault]:
         """A fault that a helper has by itself is not repeated for each of its callers."""
@@ -69,8 +69,7 @@ class Verdicts:
         for faults in self._faults.values():
             trails = {fault.trail for fault in faults}
             for fault in faults:
-                if self._old.isdisjoint([fault.request, self.unit.source.branch_at(fault.trail[-1])]) and \
-                        not any(fault.trail[start:] in trails for start in range(1, len(fault.trail))):
+                if not self._for_old_kernels and not any(fault.trail[start:] in trails for start in range(1, len(fault.trail))):
                     found[fault.trail[0], fault.request.label, fault.container] = fault
         return sorted(found.values(), key=lambda fault: fault.trail)
 
@@ -101,6 +100,9 @@ class Summary:
     def request(self, key: str) -> frozenset[str] | None:
         facts = list(self.stored.get(key, ()))
         return facts[0] if len(facts) == 1 and isinstance(facts[0], frozenset) else None
+
+    def concludes(self, key: str, verdicts: Verdicts) -> bool:
+        return (self.opcode(key, verdicts), self.qp_type(key), self.request(key)) != (None, None, None)
 
     def conclusions(self, verdicts: Verdicts) -> set[object]:
         """All that could make another round over the file differ."""
