@@ -126,7 +126,7 @@ cat >/dev/null
 %license LICENSE
 %doc CHANGELOG.md README.md packaging/monitoring/alerts.yml packaging/ansible
 %doc docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
-%doc docs/boot.md docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md
+%doc docs/boot.md docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md docs/coccinelle.md
 %doc docs/distributions.md docs/kernels.md docs/picks.md docs/reload.md docs/repo.md docs/selftest.md docs/signing.md docs/source.md
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}

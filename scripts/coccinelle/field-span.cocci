@@ -26,7 +26,8 @@ identifier copy = {memcpy, memmove, memset, strncpy, strscpy, strlcpy, memcpy_fr
 identifier f;
 type T;
 T[] array;
-expression m, e, len, offset >= 1;
+constant offset =~ "^[1-9]";
+expression m, e, len;
 position p, at, inside, l;
 @@
 copy@p(..., \( &\(\(e.f \| e->f\) \& m@at\) \| \(\(e.f \| e->f\) \& array \& m@at\) \|
@@ -44,10 +45,11 @@ copy(to, <+... m@at ...+>, len)
 // Some lengths are too long whatever the member's size is.
 
 @multiple@
-expression site.m, len, more >= 1, times >= 2;
+constant number =~ "^[1-9][0-9]*$", times >= 2;
+expression site.m, len;
 position site.l;
 @@
-\( \(sizeof(m) + more \| times * sizeof(m)\) \& len@l \)
+\( \(sizeof(m) + number \| \(number \& times\) * sizeof(m)\) \& len@l \)
 
 @shifted@
 expression site.m;
@@ -119,14 +121,14 @@ identifier size_macro.id;
 expression n;
 position k, self;
 @@
-#define id (n@k@self)
+#define id n@k@self
 
 @size_varies@
 identifier size_macro.id;
 expression size_value.n, other;
 position q != size_value.self;
 @@
-#define id (\(n@q \| other@q\))
+#define id \(n@q \| other@q\)
 
 @len_macro depends on holder@
 identifier id;
@@ -139,68 +141,71 @@ identifier len_macro.id;
 expression n;
 position k, self;
 @@
-#define id (n@k@self)
+#define id n@k@self
 
 @len_varies@
 identifier len_macro.id;
 expression len_value.n, other;
 position q != len_value.self;
 @@
-#define id (\(n@q \| other@q\))
+#define id \(n@q \| other@q\)
 
 @size depends on declared && !size_varies@
-expression n >= 1;
-position k = {declared.k, size_value.k};
+constant n =~ "^[1-9][0-9]*$";
+expression e;
+position w = {declared.k, size_value.k}, k;
 @@
-n@k
+\( (n@k) \& e@w \)
 
 @length depends on holder && !len_varies@
-expression n >= 2;
-position k = {site.l, measure.k, len_value.k};
+constant n =~ "^[1-9][0-9]*$";
+expression e;
+position w = {site.l, measure.k, len_value.k}, k;
 @@
-n@k
+\( (n@k) \& e@w \)
 
 // SmPL can compare a number only with one that is written in the rule. So each
 // step asks whether the member holds at most N bytes, and the length is more.
+// spatch fails on comparing a literal such as 1u, so "n" must match before "c".
 
 @int1@ {char, unsigned char, u8, __u8} m; position site.at; @@ m@at
 @int2@ typedef u16, __u16, __be16, __le16; {u16, __u16, __be16, __le16} m; position site.at; @@ m@at
 @int4@ typedef u32, __u32, __be32, __le32; {u32, __u32, __be32, __le32} m; position site.at; @@ m@at
 @int8@ typedef u64, __u64, __be64, __le64; {u64, __u64, __be64, __le64} m; position site.at; @@ m@at
 
-@max1@ expression n <= 1; position size.k; @@ n@k
-@max2@ expression n <= 2; position size.k; @@ n@k
-@max3@ expression n <= 3; position size.k; @@ n@k
-@max4@ expression n <= 4; position size.k; @@ n@k
-@max6@ expression n <= 6; position size.k; @@ n@k
-@max8@ expression n <= 8; position size.k; @@ n@k
-@max10@ expression n <= 10; position size.k; @@ n@k
-@max12@ expression n <= 12; position size.k; @@ n@k
-@max16@ expression n <= 16; position size.k; @@ n@k
-@max20@ expression n <= 20; position size.k; @@ n@k
-@max24@ expression n <= 24; position size.k; @@ n@k
-@max32@ expression n <= 32; position size.k; @@ n@k
-@max48@ expression n <= 48; position size.k; @@ n@k
-@max64@ expression n <= 64; position size.k; @@ n@k
-@max128@ expression n <= 128; position size.k; @@ n@k
-@max256@ expression n <= 256; position size.k; @@ n@k
+@max1@ constant size.n, c <= 1; position size.k; @@ \(n@k \& c\)
+@max2@ constant size.n, c <= 2; position size.k; @@ \(n@k \& c\)
+@max3@ constant size.n, c <= 3; position size.k; @@ \(n@k \& c\)
+@max4@ constant size.n, c <= 4; position size.k; @@ \(n@k \& c\)
+@max6@ constant size.n, c <= 6; position size.k; @@ \(n@k \& c\)
+@max8@ constant size.n, c <= 8; position size.k; @@ \(n@k \& c\)
+@max10@ constant size.n, c <= 10; position size.k; @@ \(n@k \& c\)
+@max12@ constant size.n, c <= 12; position size.k; @@ \(n@k \& c\)
+@max16@ constant size.n, c <= 16; position size.k; @@ \(n@k \& c\)
+@max20@ constant size.n, c <= 20; position size.k; @@ \(n@k \& c\)
+@max24@ constant size.n, c <= 24; position size.k; @@ \(n@k \& c\)
+@max32@ constant size.n, c <= 32; position size.k; @@ \(n@k \& c\)
+@max48@ constant size.n, c <= 48; position size.k; @@ \(n@k \& c\)
+@max64@ constant size.n, c <= 64; position size.k; @@ \(n@k \& c\)
+@max128@ constant size.n, c <= 128; position size.k; @@ \(n@k \& c\)
+@max256@ constant size.n, c <= 256; position size.k; @@ \(n@k \& c\)
 
-@over1 depends on max1 || int1@ expression n >= 2; position length.k; @@ n@k
-@over2 depends on max2 || int2@ expression n >= 3; position length.k; @@ n@k
-@over3 depends on max3@ expression n >= 4; position length.k; @@ n@k
-@over4 depends on max4 || int4@ expression n >= 5; position length.k; @@ n@k
-@over6 depends on max6@ expression n >= 7; position length.k; @@ n@k
-@over8 depends on max8 || int8@ expression n >= 9; position length.k; @@ n@k
-@over10 depends on max10@ expression n >= 11; position length.k; @@ n@k
-@over12 depends on max12@ expression n >= 13; position length.k; @@ n@k
-@over16 depends on max16@ expression n >= 17; position length.k; @@ n@k
-@over20 depends on max20@ expression n >= 21; position length.k; @@ n@k
-@over24 depends on max24@ expression n >= 25; position length.k; @@ n@k
-@over32 depends on max32@ expression n >= 33; position length.k; @@ n@k
-@over48 depends on max48@ expression n >= 49; position length.k; @@ n@k
-@over64 depends on max64@ expression n >= 65; position length.k; @@ n@k
-@over128 depends on max128@ expression n >= 129; position length.k; @@ n@k
-@over256 depends on max256@ expression n >= 257; position length.k; @@ n@k
+@over1 depends on max1 || int1@ constant length.n, c >= 2; position length.k; @@ \(n@k \& c\)
+@over2 depends on max2 || int2@ constant length.n, c >= 3; position length.k; @@ \(n@k \& c\)
+@over3 depends on max3@ constant length.n, c >= 4; position length.k; @@ \(n@k \& c\)
+@over4 depends on max4 || int4@ constant length.n, c >= 5; position length.k; @@ \(n@k \& c\)
+@over6 depends on max6@ constant length.n, c >= 7; position length.k; @@ \(n@k \& c\)
+@over8 depends on max8 || int8@ constant length.n, c >= 9; position length.k; @@ \(n@k \& c\)
+@over10 depends on max10@ constant length.n, c >= 11; position length.k; @@ \(n@k \& c\)
+@over12 depends on max12@ constant length.n, c >= 13; position length.k; @@ \(n@k \& c\)
+@over16 depends on max16@ constant length.n, c >= 17; position length.k; @@ \(n@k \& c\)
+@over20 depends on max20@ constant length.n, c >= 21; position length.k; @@ \(n@k \& c\)
+@over24 depends on max24@ constant length.n, c >= 25; position length.k; @@ \(n@k \& c\)
+@over32 depends on max32@ constant length.n, c >= 33; position length.k; @@ \(n@k \& c\)
+@over48 depends on max48@ constant length.n, c >= 49; position length.k; @@ \(n@k \& c\)
+@over64 depends on max64@ constant length.n, c >= 65; position length.k; @@ \(n@k \& c\)
+@over128 depends on max128@ constant length.n, c >= 129; position length.k; @@ \(n@k \& c\)
+@over256 depends on max256@ constant length.n, c >= 257; position length.k; @@ \(n@k \& c\)
 
 @sizeof4 depends on max3 || int1 || int2@
 type T = {u32, __u32, __be32, __le32};

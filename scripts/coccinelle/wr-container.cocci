@@ -21,6 +21,8 @@ virtual org
 virtual patch
 virtual report
 
+// Most files have no requests.
+
 @names_type@
 @@
 \( struct ib_send_wr \| struct ib_rdma_wr \| struct ib_reg_wr \| struct ib_atomic_wr \| struct ib_ud_wr \)
@@ -37,7 +39,8 @@ expression e;
 @site depends on names_type || uses_request disable mkinit@
 identifier tag = {ib_rdma_wr, ib_reg_wr, ib_atomic_wr, ib_ud_wr};
 identifier down = {rdma_wr, reg_wr, atomic_wr, ud_wr};
-identifier post =~ "post_send", code =~ "^IB_WR_", f !~ "post_send", g, name;
+identifier f != ib_post_send, g, name;
+identifier code =~ "^IB_WR_[^S]";
 local idexpression v;
 enum ib_wr_opcode opcode_value;
 struct ib_send_wr request;
@@ -61,7 +64,8 @@ x@w = (struct tag){ ..., .wr.opcode = why@p@self@at, ... }
 |
 \(x@w@at.opcode \| x@w@at->opcode\) set \(\(code \| v \| g(...) \| g[e] \| (e ? e1 : e2)\) \& why@p@self\)
 |
-\( post@at@sent(why@p, x@w, ...) \| rdma_rw_ctx_post@at@sent(e, why@p, ..., x@w) \)
+\( ib_post_send@at(why@p@sent, x@w, ...) \| e.post_send@at(why@p@sent, x@w, ...) \|
+   rdma_rw_ctx_post@at(e, why@p@sent, ..., x@w) \)
 |
 \( \(down(x@w) \| container_of(x@w, struct tag, wr) \| (struct tag *)x@w\) \& why@p@cast@at \)
 |
@@ -69,6 +73,62 @@ f@at(head, x@w, middle, \(\(code \| opcode_value\) \& why@p@self\), ...)
 |
 \( f@at(head, \(&request \& x@w\), ...) \& why@p \)
 )
+
+// If it is a pointer, where was it aimed?
+
+@pointer exists@
+expression ptr, origin, x, i, e;
+position site.w, d, self;
+@@
+ptr = origin@d@self
+... when != ptr = e
+    when any
+\( \(ptr \| *ptr \| ptr[i] \| ptr->wr\) \& x@w \)
+
+@ambiguous exists@
+expression pointer.ptr, pointer.origin, other, x, e;
+position site.w, q != pointer.self;
+@@
+\( ptr = origin@q \| ptr = other@q \| &ptr \| swap(..., ptr, ...) \)
+... when != ptr = e
+    when any
+x@w
+
+@aimed_by_caller exists@
+identifier fn;
+expression pointer.ptr, x, e;
+position site.w;
+@@
+fn(...) { ... when != ptr = e
+	      when any
+	x@w
+	... when any
+}
+
+@is_pointer@
+type T;
+idexpression T *ptr;
+position site.w;
+@@
+ptr@w
+
+@known depends on pointer && !ambiguous && !aimed_by_caller || !is_pointer && !pointer@
+expression why;
+position site.p;
+@@
+why@p
+
+@posting depends on known@
+expression qp;
+position site.sent;
+@@
+qp@sent
+
+@downcast@
+expression why;
+position site.cast;
+@@
+why@cast
 
 // Where does the opcode come from?
 
@@ -82,7 +142,7 @@ v@l = value@k
     when any
 v@p
 
-@lookup@
+@lookup depends on known && !posting && !downcast@
 identifier f, g;
 local idexpression v;
 expression x, e;
@@ -107,11 +167,13 @@ position k;
 @@
 T f[...] = { ..., value@k, ... };
 
-@branch disable neg_if_exp@
+@branch depends on known && !posting && !downcast disable neg_if_exp@
 expression c, yes, no, x;
 position k = {site.p, assigned.k, returned.k}, k1, k2;
 @@
 \( (c ? yes@k1 : no@k2) \& x@k \)
+
+// A helper may store an argument, or a constant, in the request that it is given.
 
 @call@
 identifier site.f;
@@ -145,10 +207,13 @@ position k;
 @@
 f(head, struct ib_send_wr *ptr, ...) {
 	... when != ptr = e
+	    when != value
+	    when strict
 	ptr->opcode = value@k;
 	... when != ptr->opcode
 }
 
+// One in a header is taken to store the opcode if it gets nothing else.
 @unseen_setter depends on !defined@
 identifier site.f;
 expression x, why;
@@ -159,9 +224,14 @@ f(x, why@p);
 // Is the QP for datagrams?
 
 @other_qp@
-expression attr, kind != {IB_QPT_UD, IB_QPT_GSI, IB_QPT_SMI};
+identifier attr;
+expression e, kind != {IB_QPT_UD, IB_QPT_GSI, IB_QPT_SMI};
 @@
-attr.qp_type = kind
+(
+struct ib_qp_init_attr attr = { ..., .qp_type = kind, ... };
+|
+\(e.qp_type \| e->qp_type\) = kind
+)
 
 @created depends on !other_qp exists@
 identifier attr, f;
@@ -174,9 +244,10 @@ position k;
 
 @tested exists@
 expression site.why, kind;
+statement S;
 position site.p, k;
 @@
-if (why->qp_type == kind@k) { <+... why@p ...+> }
+if (why->qp_type == kind@k) { <+... why@p ...+> } else S
 
 @guarded exists@
 expression site.why, kind;
@@ -186,7 +257,8 @@ if (why->qp_type != kind@k) return ...;
 ... when any
 why@p
 
-@reason depends on !call || setter || fixer || unseen_setter@
+@reason depends on known && (!call || setter || fixer || unseen_setter) &&
+		   (!posting || created || tested || guarded)@
 expression x;
 position k = {site.p, assigned.k, returned.k, listed.k, branch.k1, branch.k2, fixer.k,
 	      created.k, tested.k, guarded.k};
@@ -223,166 +295,13 @@ position reason.k;
 @@
 \( \(code \| ud_wr(e) \| container_of(e, struct ib_ud_wr, wr) \| (struct ib_ud_wr *)e\) \& x@k \)
 
-@posting@
-identifier post;
-position site.sent;
-@@
-post@sent(...)
-
 // Which request is it?
 
-@pointer depends on rdma || reg || atomic || ud || posting exists@
-expression ptr, origin, x, i, e;
-position site.w, d, self;
-@@
-ptr = origin@d@self
-... when != ptr = e
-    when any
-\( \(ptr \| *ptr \| ptr[i] \| ptr->wr\) \& x@w \)
-
-@ambiguous exists@
-expression pointer.ptr, pointer.origin, other, x, e;
-position site.w, q != pointer.self;
-@@
-\( ptr = origin@q \| ptr = other@q \| &ptr \| swap(..., ptr, ...) \)
-... when != ptr = e
-    when any
-x@w
-
-@object depends on (rdma || reg || atomic || ud || posting) && !ambiguous@
+@object depends on rdma || reg || atomic || ud || posting@
 expression x, req;
 position o = {site.w, pointer.d}, r;
 @@
 \( \(&req@r \| this_cpu_ptr(&req@r) \| req@r\) \& x@o \)
-
-// Is it bare?
-
-@variable depends on rdma || reg || atomic || ud || posting@
-idexpression struct ib_send_wr request;
-struct ib_send_wr *ptr;
-identifier name;
-position r = {site.w, object.r};
-@@
-(
-struct ib_send_wr name@r = ...;
-|
-\( \(request \& name@r\) \| ptr = this_cpu_ptr(&name@r) \)
-)
-
-@passed@
-identifier variable.name;
-@@
- &name
-
-@template@
-identifier variable.name;
-idexpression struct ib_send_wr request;
-expression e;
-@@
-(
-const struct ib_send_wr name = ...;
-|
-\( e = \(request \& name\) \| memcpy(e, &\(request \& name\), ...) \)
-)
-
-@array@
-struct ib_send_wr[] requests;
-expression x, i;
-position object.r;
-@@
-\( \(requests[i] \| requests\) \& x@r \)
-
-@stepped depends on !ambiguous exists@
-struct ib_send_wr *typed;
-expression pointer.ptr, x;
-position site.w;
-@@
-x@w
-... when any
-\(typed \& ptr\)++
-
-@allocated depends on !ambiguous@
-identifier alloc =~ "^kv?[mzc]alloc";
-struct ib_send_wr one;
-expression x, n;
-position pointer.d;
-@@
-\( alloc(..., \(sizeof(struct ib_send_wr) \| sizeof(one) \| n * sizeof(one) \|
-	       array_size(n, sizeof(one)) \| one\), ...) \& x@d \)
-
-@member@
-identifier tag != {ib_rdma_wr, ib_reg_wr, ib_atomic_wr, ib_ud_wr};
-identifier f != wr, g;
-struct tag outer;
-struct tag *outer_ptr;
-expression object.req, e, i;
-position object.r;
-@@
-\( \( \(e.f \| e->f \| e.g[i] \| e->g[i]\) \|
-      \(outer \& e\).wr \| \(outer_ptr \& e\)->wr \) \& req@r \)
-
-@embedded depends on member@
-struct ib_send_wr req;
-position object.r;
-@@
-req@r
-
-@downcast@
-expression why;
-position site.cast;
-@@
-why@cast
-
-@last@
-identifier f;
-expression e, i, x;
-position object.r;
-@@
-\( \(e.f.wr \| e->f.wr \| e.f \| e->f \| e.f[i] \| e->f[i]\) \& x@r \)
-
-// Where a member's type is out of sight, its use must show it to be a request.
-@same_member depends on member && !embedded && !downcast@
-identifier last.f != wr;
-expression object.req, e, other;
-@@
-\( \(req \| e.f \| e->f\) \& other \)
-
-@request@
-struct ib_send_wr *ptr;
-identifier post =~ "post_send";
-expression same_member.other, qp;
-@@
-\( other.wr_cqe \| other.sg_list \| ptr = &other \| post(qp, &other, ...) \)
-
-@scope depends on variable || array || stepped || allocated || embedded || request exists@
-identifier fn;
-expression why;
-position site.p;
-@@
-fn(...) { ... when any
-	why@p
-	... when any
-}
-
-// So may a union. A neighbour that gets a container's fields suggests one.
-@shared depends on request exists@
-identifier scope.fn, own = {remote_addr, rkey, mr, key, ah, mss}, g != last.f;
-expression member.e, value;
-@@
-fn(...) { ... when any
-	\(e.g \| e->g\).own = value
-	... when any
-}
-
-@in_union@
-identifier last.f, name;
-type T;
-@@
-(
-union { ... T f; ... }
-|
-union name { ... T f; ... }
-)
 
 // Is it in another container?
 
@@ -419,7 +338,163 @@ identifier holder.tag != ib_ud_wr;
 @@
 struct tag
 
+// Is it bare?
+
+@variable depends on rdma || reg || atomic || ud || posting@
+idexpression struct ib_send_wr request;
+struct ib_send_wr *ptr;
+identifier name;
+position r = {site.w, object.r};
+@@
+(
+struct ib_send_wr name@r = ...;
+|
+\( \(request \& name@r\) \| ptr = this_cpu_ptr(&name@r) \)
+)
+
+// A variable counts if its address is passed on, and it is not a template.
+
+@cleared@
+identifier variable.name;
+position q;
+@@
+memset(&name@q, ...)
+
+@passed@
+identifier variable.name;
+position q != cleared.q;
+@@
+ &name@q
+
+@template@
+identifier variable.name;
+idexpression struct ib_send_wr request;
+expression e;
+@@
+(
+const struct ib_send_wr name = ...;
+|
+\( e = \(request \& name\) \| memcpy(e, &\(request \& name\), ...) \)
+)
+
+@array@
+struct ib_send_wr[] requests;
+expression x, i;
+position object.r;
+@@
+\( \(requests[i] \| requests\) \& x@r \)
+
+// Only an array of bare requests can be stepped through.
+@stepped depends on object exists@
+struct ib_send_wr *typed;
+expression pointer.ptr, x;
+position site.w;
+@@
+x@w
+... when any
+\(typed \& ptr\)++
+
+@allocated depends on object@
+identifier alloc =~ "^kv?[mzc]alloc";
+struct ib_send_wr one;
+expression x, n;
+position pointer.d;
+@@
+\( alloc(..., \(sizeof(struct ib_send_wr) \| sizeof(one) \| n * sizeof(one) \|
+	       array_size(n, sizeof(one)) \| one\), ...) \& x@d \)
+
+// A member is bare unless it is the .wr of a container, or in a union.
+@member@
+identifier tag != {ib_rdma_wr, ib_reg_wr, ib_atomic_wr, ib_ud_wr};
+identifier f != wr, g;
+struct tag outer;
+struct tag *outer_ptr;
+expression object.req, e, i;
+position object.r;
+@@
+\( \( \(e.f \| e->f \| e.g[i] \| e->g[i]\) \|
+      \(outer \& e\).wr \| \(outer_ptr \& e\)->wr \) \& req@r \)
+
+@embedded depends on member@
+struct ib_send_wr req;
+position object.r;
+@@
+req@r
+
+@visible depends on member@
+type T;
+T req;
+position object.r;
+@@
+req@r
+
+@last@
+identifier f;
+expression e, i, x;
+position object.r;
+@@
+\( \(e.f.wr \| e->f.wr \| e.f \| e->f \| e.f[i] \| e->f[i]\) \& x@r \)
+
+// Where a member's type is out of sight, its use must show it to be a request.
+@same_member depends on member && !visible && !holder && !downcast@
+identifier last.f != wr;
+expression object.req, e, other;
+@@
+\( \(req \| e.f \| e->f\) \& other \)
+
+@request@
+struct ib_send_wr *ptr;
+identifier post =~ "post_send";
+expression same_member.other, qp;
+@@
+\( other.wr_cqe \| other.sg_list \| ptr = &other \| post(qp, &other, ...) \)
+
+@scope depends on holder || variable || array || stepped || allocated || embedded || request exists@
+identifier fn;
+expression why;
+position site.p;
+@@
+fn(...) { ... when any
+	why@p
+	... when any
+}
+
+// A union may be out of sight too. A neighbour with a container's fields suggests one.
+@shared depends on request exists@
+identifier scope.fn, own = {remote_addr, rkey, mr, key, ah, mss}, g != last.f;
+expression member.e, value;
+@@
+fn(...) { ... when any
+	\(e.g \| e->g\).own = value
+	... when any
+}
+
+@in_union@
+identifier last.f, name;
+type T;
+@@
+(
+union { ... T f; ... }
+|
+union name { ... T f; ... }
+)
+
 // Does something undo that, or make it uncertain?
+
+@copied@
+expression object.req, e;
+@@
+\( e.wr = req \| e->wr = req \| memcpy(e, &req, ...) \)
+
+// Until Linux 4.4 there were no containers. Some modules keep code for that.
+@old_kernel exists@
+identifier scope.fn, part = {remote_addr, remote_qpn}, kind;
+expression e;
+@@
+fn(...) { ... when any
+	\( e.wr.kind.part \| e->wr.kind.part \)
+	... when any
+}
 
 @replaced forall@
 identifier variable.name, f;
@@ -442,6 +517,7 @@ fn(...) { ... when any
 	... when any
 }
 
+// Is the request copied out of its container, and then posted?
 @sliced depends on holder exists@
 identifier whole, part, post =~ "post_send";
 expression why, qp;
@@ -454,9 +530,11 @@ position site.self;
 ... when != \(part.opcode \| part->opcode\)
 post(qp, \(&part \| part\), ...)
 
-@fault depends on (rdma || reg || atomic || ud) && !replaced && !steered && !in_union &&
-		  (variable && passed && !template || array || stepped || allocated ||
-		   embedded || request && scope && !shared || not_rdma || not_reg || not_atomic || not_ud || sliced)@
+@fault depends on (rdma || reg || atomic || ud) &&
+		  (not_rdma || not_reg || not_atomic || not_ud || sliced ||
+		   variable && passed && !template || array || stepped || allocated ||
+		   embedded || request && scope && !shared) &&
+		  !in_union && !copied && !old_kernel && !replaced && !steered@
 expression why;
 position site.p;
 @@
@@ -491,13 +569,15 @@ position q;
 sizeof(<+... name@q ...+>)
 
 @filled exists@
-identifier scope.fn, posted.name;
+identifier scope.fn, posted.name, id;
 expression e;
 position q != {harmless.q, sized.q, posted.self};
 @@
 fn(...) { ... when any
 (
 	struct ib_send_wr name = { ..., .opcode = e, ... };
+|
+	struct ib_send_wr name = { ..., \(id \| id(...)\), ... };
 |
 	struct ib_send_wr name = e;
 |
@@ -506,10 +586,11 @@ fn(...) { ... when any
 	... when any
 }
 
+// Or is it set under a lone "if"?
 @skipped forall@
-identifier posted.name, post;
+identifier posted.name;
 initializer list[0] none;
-expression e;
+expression e, qp;
 statement S1, S2, S3, S4;
 position site.sent, q != {harmless.q, sized.q};
 @@
@@ -519,9 +600,10 @@ position site.sent, q != {harmless.q, sized.q};
 if (...) name.opcode = e;
 ... when != name@q
     when != if (...) S3 else S4
-post@sent(...)
+qp@sent
 
-@member_posted depends on posting && embedded && !pointer && !in_union@
+// Or is it a member of this file's own struct, and set nowhere in the file?
+@member_posted depends on posting && embedded && !pointer && !array && !in_union@
 expression req;
 position object.r, self;
 @@
@@ -547,10 +629,10 @@ static inline fn(...) { ... }
 
 @unset depends on scope &&
 		  (posted && !filled || skipped || member_posted && !member_filled && !in_header)@
-identifier post;
+expression qp;
 position site.sent;
 @@
-post@sent(...)
+qp@sent
 
 @depends on context && (fault || unset)@
 expression why;

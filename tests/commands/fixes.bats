@@ -34,12 +34,15 @@ setup() {
 	same "$(cat changes)" ''
 }
 
-@test "the exported mails pass checkpatch, apply in order, and leave needed only what upstream has" {
+@test "the exported mails pass checkpatch, apply in order, add the rules, and leave needed only what upstream has" {
 	make -s -C "$top" export-patches "SOURCE=$PWD/tree" "DIST=$PWD/my mails"
 	for mail in 'my mails'/patches/*; do
 		"$(kernel_fact debian-6.12 tree)/scripts/checkpatch.pl" --no-tree --no-signoff --terse --ignore TABSTOP - <"$mail"
 		run ! grep -E '^(From|Signed-off-by|Upstream-status):' "$mail"
 		(cd tree && git apply "../$mail")
+	done
+	for rule in "$top"/scripts/coccinelle/*.cocci; do
+		cmp "$rule" tree/scripts/coccinelle/*/"${rule##*/}"
 	done
 	run states tree
 	expect 0 fs-trace-counter=present ib-wr-container=present

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""usage: mutate.py TREE
+"""usage: mutate.py [--smpl] TREE
 
 Make each real container site under TREE a bare request, one at a time, and print
-whether scan catches it. TREE is edited in place, and put back after each.
+whether scan catches it, or with --smpl the Coccinelle rule alone. TREE is edited
+in place, and put back after each.
 """
 import re
 import subprocess
@@ -69,7 +70,21 @@ def without_container(unit, container, keep):
     return text
 
 
-def caught(path, unit, store, container):
+def scan_finds(path, line, container):
+    scan = subprocess.run([TOP / "scripts/mlx5-backport", "scan", "--rule", "wr-container", path],
+                          capture_output=True, text=True)
+    return f"needs a struct {container}" in scan.stdout
+
+
+def smpl_finds(path, line, container):
+    rule = TOP / "scripts/coccinelle/wr-container.cocci"
+    options = re.search(r"^// Options:(.*)", rule.read_text(), re.M)[1].split()
+    spatch = subprocess.run(["spatch", "--very-quiet", "-D", "report", "--sp-file", rule, *options, path],
+                            capture_output=True, text=True, check=True)
+    return f"{path}:{line}:" in spatch.stdout
+
+
+def caught(path, unit, store, container, finds):
     files = {Path(source.path): source.raw for source in includes.closure(unit.source)
              if f"struct {container}" in source.code and not source.path.endswith("/ib_verbs.h")}
     files[path] = unit.source.raw
@@ -77,22 +92,20 @@ def caught(path, unit, store, container):
         for file, text in files.items():
             text = without_container(unit, container, store) if file == path else text
             file.write_text(text.replace(f"struct {container}", "struct ib_send_wr"), "latin-1")
-        scan = subprocess.run([TOP / "scripts/mlx5-backport", "scan", "--rule", "wr-container", path],
-                              capture_output=True, text=True)
+        return finds(path, unit.source.line(store.start()), container)
     finally:
         for file, text in files.items():
             file.write_text(text, "latin-1")
-    return f"needs a struct {container}" in scan.stdout
 
 
-def main(tree):
+def main(tree, finds):
     for path in sorted(tree.glob("[dfn]*/**/*.c")):
         if not STORE.search(path.read_text("latin-1")):
             continue
         unit = Unit(str(path))
         for store, container in list(sites(path, unit)):
-            outcome = "caught" if caught(path, unit, store, container) else "missed"
+            outcome = "caught" if caught(path, unit, store, container, finds) else "missed"
             print(f"{outcome} {path.relative_to(tree)}:{unit.source.line(store.start())} {container}", flush=True)
 
 
-main(Path(sys.argv[1]).resolve())
+main(Path(sys.argv[-1]).resolve(), smpl_finds if sys.argv[1] == "--smpl" else scan_finds)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Requests on the stack. The patch mode must mend every one of these. */
+/* Requests on the stack. */
 #include "sample.h"
 
 int assigned(struct ib_qp *qp)
