@@ -118,3 +118,8 @@ p << two_values.p;
 tag << counting.tag;
 @@
 coccilib.org.print_todo(p[0], "WARNING: the values of enum %s are not flags; compare with ==" % tag)
+
+// spatch fails in a mode that has no rule.
+@script:python depends on patch@
+@@
+pass

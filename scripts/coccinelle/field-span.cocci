@@ -247,3 +247,8 @@ p << site.p;
 m << fault.m;
 @@
 coccilib.org.print_safe_todo(p[0], "WARNING: the length of the copy is more than %s holds" % m)
+
+// spatch fails in a mode that has no rule.
+@script:python depends on patch@
+@@
+pass

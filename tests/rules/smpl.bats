@@ -54,8 +54,9 @@ compile() { inside make -s -j 2 -C "$modules/build" M=/share/module "$@"; }
 }
 
 @test "Python only prints" {
-	run awk '/^@(script|initialize|finalize)/ { script = 1; body = 0 }
-		/script *:/ && !/^@script:python/ || script && body && NF && !/^coccilib\.(report|org)\.print_/
+	run awk 'FNR == 1 { script = 0 }
+		/^@(script|initialize|finalize)/ { script = 1; body = 0 }
+		/script *:/ && !/^@script:python/ || script && body && NF && !/^(coccilib\.(report|org)\.print_|pass$)/
 		script && body && !NF { script = 0 }
 		/^@@/ { body = 1 }' ./*.cocci
 	same "$output" ''
@@ -130,10 +131,10 @@ left_unmended() {
 @test "the faults of rtrs, put back, are found and mended" {
 	mkdir -p "tree/$rtrs"
 	cp "$headers/$rtrs"/*.[ch] "tree/$rtrs"
-	"$top/tests/fixes/rtrs-wr-container/put-back" tree
+	"$top/tests/fixes/rtrs-rdma-wr/put-back" tree
 	for file in rtrs.c rtrs-srv.c; do
 		run smpl wr-container.cocci report "tree/$rtrs/$file"
-		same "$(reported)" "$(grep -nH $'^\t*\\(imm_wr\\)\\?\\.opcode = IB_WR_RDMA_WRITE_WITH_IMM' "tree/$rtrs/$file" | places)"
+		same "$(reported)" "$(grep -nHP '^\s*(imm_wr)?\.opcode\s*= IB_WR_RDMA_WRITE' "tree/$rtrs/$file" | places)"
 		expect 0 IB_WR_RDMA_WRITE_WITH_IMM
 		smpl wr-container.cocci patch --in-place "tree/$rtrs/$file"
 		run smpl wr-container.cocci report "tree/$rtrs/$file"
