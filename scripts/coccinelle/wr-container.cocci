@@ -698,22 +698,26 @@ fn(...) { <...
 )
 	...> }
 
-// That passes over a declaration of several names. Split one, unless the
-// request is used before its end.
+// That passes over a declaration of several names. Split one, unless it is
+// static or uses the request.
 @entangled depends on mend exists@
 identifier scope.fn, variable.name;
 @@
 fn(...) { ... when any
+(
+	static struct ib_send_wr name;
+|
 	\( struct ib_send_wr name; \& name \)
+)
 	... when any
 }
 
-@depends on mend && !entangled disable decl_init, optional_storage@
+@depends on mend && !entangled disable decl_init@
 identifier scope.fn, variable.name;
 @@
 fn(...) { <...
--	struct ib_send_wr name;
-++	struct ib_rdma_wr name = {};
+-struct ib_send_wr name;
+++struct ib_rdma_wr name = {};
 	...> }
 
 @depends on mend@

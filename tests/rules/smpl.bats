@@ -136,7 +136,7 @@ left_unmended() {
 		run smpl wr-container.cocci report "tree/$rtrs/$file"
 		same "$(reported)" "$(grep -nHP '^\s*(imm_wr)?\.opcode\s*= IB_WR_RDMA_WRITE' "tree/$rtrs/$file" | places)"
 		expect 0 IB_WR_RDMA_WRITE_WITH_IMM
-		smpl wr-container.cocci patch --in-place "tree/$rtrs/$file"
+		smpl wr-container.cocci patch --no-show-diff --in-place "tree/$rtrs/$file"
 		run smpl wr-container.cocci report "tree/$rtrs/$file"
 		same "$output" ''
 	done
