@@ -141,3 +141,15 @@ left_unmended() {
 		same "$output" ''
 	done
 }
+
+@test "the drain that sets no opcode, and srpt's empty write, are found" {
+	cp "$headers"/drivers/infiniband/{core/verbs.c,ulp/srpt/ib_srpt.c} .
+	perl -0pi -e 's/struct ib_rdma_wr swr = \{.*?\n\t\};/struct ib_send_wr swr = {};/s or die;
+		s/&swr\.wr/&swr/' verbs.c
+	perl -0pi -e 's/struct ib_rdma_wr wr = \{.*?\n\t\};/struct ib_send_wr wr;\n
+		memset(&wr, 0, sizeof(wr));\n\twr.opcode = IB_WR_RDMA_WRITE;/s or die; s/&wr\.wr/&wr/' ib_srpt.c
+	run smpl wr-container.cocci report verbs.c
+	expect 0 'no opcode set'
+	run smpl wr-container.cocci report ib_srpt.c
+	expect 0 'that IB_WR_RDMA_WRITE needs'
+}
