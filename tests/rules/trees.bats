@@ -9,13 +9,14 @@ load ../lib/rules
 @test "each tree gives the findings that have been read, and no other" {
 	for series in 5.10 6.1 6.12 7.3; do
 		cd "$(kernel_fact "debian-$series" users)"
-		run --separate-stderr "$backport" scan --json drivers fs net
+		# shellcheck disable=SC2046
+		run --separate-stderr "$backport" scan --json $(users)
 		expect 1
 		echo "# $series: $(tail -n 1 <<<"$stderr")" >&3
 		same "$(jq -r '.findings[] | .rule + " " + .file' <<<"$output" | sort | uniq -c | awk '{ print $2, $3, $1 }')" \
 			"$(awk -v series="$series" '!/^#/ && index("," $1 ",", "," series ",") { print $2, $3, $4 }' \
 				"$top/tests/rules/findings" | sort)"
-		same "$(jq '.not_checked | length < 5' <<<"$output")" true
+		same "$(jq -c .not_checked <<<"$output")" '[]'
 	done
 }
 

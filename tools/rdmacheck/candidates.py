@@ -10,11 +10,15 @@ from .source import Source
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _AND_OPERAND = re.compile(r"(\w+)[\s)]*(?:\[[^][]*\]\s*)*&(?!&)|(?<=[\w)\]])\s*&(?!&)=?([^;,{?]*)")
 _COPY = re.compile(r"\b(?:mem(?:cpy|move|set)|str[nsl]cpy|\w*copy_(?:from|to|bits))\w*\s*\(([^;]*)")
+_REQUEST = re.compile(r"struct\s+ib_(send|rdma|reg|atomic|ud)_wr\b|ib_post_send|wr_cqe|sg_list")
+_USE = re.compile(r"(?:[^=!<>]=|[?:,({]|return)[\s(]*IB_WR_(RDMA_|REG_MR|LSO|\w*ATOMIC_)|post_send|rdma_rw_ctx_post|"
+                  r"\b(rdma|reg|atomic|ud)_wr\s*\(|struct\s+ib_(rdma|reg|atomic|ud)_wr\b")
 _BODY = re.compile(r"\b(?:struct|union)\b\s*\w*\s*\{")
 
 
 def _wr_container(source: Source) -> bool:
-    return bool(re.search(r"IB_WR_|ib_send_wr|post_send", source.code))
+    """It names a request, and stores an opcode that needs a container, posts, or casts to a container."""
+    return bool(_REQUEST.search(source.code) and _USE.search(source.code))
 
 
 def _enum_bit_test(source: Source) -> bool:

@@ -146,7 +146,12 @@ class Requests(Paths):
 
     # Memory
 
+    def _touch(self, place: Place, how: str) -> None:
+        if place.path and place.path[-1].partition(".")[0] in CONTAINERS:
+            self.verdicts.container_used(replace(place, path=place.path[:-1]), how, place.path[-1], self.trail())
+
     def load(self, state: State, place: Place) -> Results:
+        self._touch(place, "reading")
         if place.type.kind == "array":
             return [(state, place.inside("[0]", self.frame.types.target(place.type)))]
         if place.type.kind in ("struct", "union", "function"):
@@ -182,8 +187,7 @@ class Requests(Paths):
                      pointer.label, self.known.qp_type(pointer.key))
 
     def store(self, state: State, place: Place, value: Value) -> State:
-        if place.path and place.path[-1].partition(".")[0] in CONTAINERS:
-            self.verdicts.container_used(replace(place, path=place.path[:-1]), place.path[-1], self.trail())
+        self._touch(place, "setting")
         if place.path[-3:-1] in _OLD_UNIONS:
             self.verdicts.old_union_used(self.trail())
             # With a name, it keeps this path apart from those that have no such store.

@@ -55,9 +55,9 @@ class Verdicts:
     def datagram_posted(self, request: Place, qp_type: Number, trail: tuple[int, ...]) -> None:
         self._add(request, "ib_ud_wr", trail, f"a request on an {qp_type.name} QP")
 
-    def container_used(self, request: Place, member: str, trail: tuple[int, ...]) -> None:
+    def container_used(self, request: Place, how: str, member: str, trail: tuple[int, ...]) -> None:
         container, _, name = member.partition(".")
-        self._add(request, container, trail, f"setting {name}")
+        self._add(request, container, trail, f"{how} {name}")
 
     def old_union_used(self, trail: tuple[int, ...]) -> None:
         """If what this reading assumes has led there, all of it is for kernels that have no containers."""
