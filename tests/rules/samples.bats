@@ -10,10 +10,9 @@ load ../lib/rules
 	run --separate-stderr scan "$samples"
 	expect 1 ' 0 not; ' ' 2 waived'
 	same "$(places <<<"$output")" "$(flagged "$samples"/*.[ch])"
-	run ! grep -vE '/(wr-[a-z]*\.c:[0-9]+: wr-container|enum-[a-z.-]*:[0-9]+: enum-bit-test|field-span[a-z-]*\.c:[0-9]+: field-span): ' <<<"$output"
-
 	# Choosing the files for the SmPL rules loses none of their reports. Two are waived.
-	same "$(grep -c '\[coccinelle' <<<"$output")" "$(awk '!/^#/ { count += NF - 1 } END { print count - 2 }' "$samples/found-by-smpl")"
+	same "$(grep '\[coccinelle' <<<"$output" | places | wc -l)" "$(awk '!/^#/ { count += NF - 1 } END { print count - 2 }' "$samples/found-by-smpl")"
+	run ! grep -vE '/(wr-[a-z]*\.c:[0-9]+: wr-container|enum-[a-z.-]*:[0-9]+: enum-bit-test|field-span[a-z-]*\.c:[0-9]+: field-span): ' <<<"$output"
 }
 
 @test "so it is with Coccinelle 1.3" {
