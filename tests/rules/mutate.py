@@ -16,6 +16,7 @@ sys.dont_write_bytecode = True
 
 from rdmacheck import includes  # noqa: E402
 from rdmacheck.meaning import Types  # noqa: E402
+from rdmacheck.source import load  # noqa: E402
 from rdmacheck.unit import Unit  # noqa: E402
 
 NEEDS = {"RDMA_": "ib_rdma_wr", "REG_MR": "ib_reg_wr", "ATOMIC_": "ib_atomic_wr", "MASKED_": "ib_atomic_wr",
@@ -85,7 +86,7 @@ def smpl_finds(path, line, container):
 
 
 def caught(path, unit, store, container, finds):
-    files = {Path(source.path): source.raw for source in includes.closure(unit.source)
+    files = {Path(source.path): source.raw for source in includes.closure(unit.source).sources
              if f"struct {container}" in source.code and not source.path.endswith("/ib_verbs.h")}
     files[path] = unit.source.raw
     try:
@@ -102,7 +103,7 @@ def main(tree, finds):
     for path in sorted(tree.glob("[dfn]*/**/*.c")):
         if not STORE.search(path.read_text("latin-1")):
             continue
-        unit = Unit(str(path))
+        unit = Unit(load(str(path)))
         for store, container in list(sites(path, unit)):
             outcome = "caught" if caught(path, unit, store, container, finds) else "missed"
             print(f"{outcome} {path.relative_to(tree)}:{unit.source.line(store.start())} {container}", flush=True)

@@ -9,6 +9,8 @@
 #define GENMASK_ULL(high, low)		((2 << (high)) - (1 << (low)))
 #define ALIGN(x, a)			(((x) + (a) - 1) / (a) * (a))
 #define DIV_ROUND_UP(x, d)		(((x) + (d) - 1) / (d))
+#define roundup(x, a)			ALIGN(x, a)
+#define round_up(x, a)			ALIGN(x, a)
 #define ARRAY_SIZE(a)			(sizeof(a) / sizeof((a)[0]))
 #define sizeof_field(type, member)	sizeof(((type *)0)->member)
 #define likely(x)			(x)

@@ -211,6 +211,9 @@ class Types:
     def size(self, type_: Type) -> int | None:
         """In bytes on a 64-bit kernel, or None if that cannot be told for certain."""
         layout = self.layout(type_)
+        if not layout and self.sizes is Sizes.EXACT:
+            least, most = (self.assuming(sizes).size(type_) for sizes in (Sizes.LEAST, Sizes.MOST))
+            return least if least == most else None
         return layout.size if layout else None
 
     def layout(self, type_: Type) -> Layout | None:
