@@ -51,7 +51,7 @@ remove_files() {
 product_paths() {
 	echo dkms.conf compat patches scripts packaging/boot packaging/units packaging/hooks packaging/modules \
 		packaging/follow packaging/host-files packaging/copyright tools/rdmacheck
-	module_glues
+	module_glue_files
 }
 
 # copy_product FOLDER

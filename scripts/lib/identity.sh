@@ -104,7 +104,7 @@ kernel_marks() {
 
 # What tells this copy's fixes from those of another with the same version.
 # shellcheck disable=SC2046
-recipe() { echo "$version-$(files_digest "$top" patches compat $(module_glues))"; }
+recipe() { echo "$version-$(files_digest "$top" patches compat $(module_glue_files))"; }
 
 # What the settings ask to have in the modules, or "none" if that is only our fixes.
 wishes() {

@@ -24,6 +24,9 @@ module_build() { module_column "$1" 3; }
 module_folder() { module_column "$1" 4; }
 module_glue() { echo "$top/$(module_column "$1" 5)"; }
 module_glues() { echo "$module_table" | cut -d ' ' -f 5; }
+# The files of those folders that go into a build. A README.md does not.
+# shellcheck disable=SC2046
+module_glue_files() (cd "$top" && find -L $(module_glues) -type f ! -name README.md)
 module_field() { field "$2" "$(module_glue "$1")/module.conf"; }
 all_modules() { echo "$module_table" | cut -d ' ' -f 1; }
 
