@@ -86,6 +86,9 @@ that replays on a machine without the card, also under a debugger.
 
 %install
 packaging/stage %{buildroot} kernel-install
+packaging/stage-manual manual/dkms
+packaging/stage-manual manual/cxsim cxsim.md
+packaging/stage-manual manual/uverbs-trace uverbs-trace.md
 %if %{with cxsim}
 install -D -m 755 build/cxsim/cxsim %{buildroot}%{_bindir}/cxsim
 install -D -m 644 packaging/man/cxsim.1 %{buildroot}%{_mandir}/man1/cxsim.1
@@ -124,10 +127,7 @@ cat >/dev/null
 
 %files dkms
 %license LICENSE
-%doc CHANGELOG.md README.md packaging/monitoring/alerts.yml packaging/ansible
-%doc docs/building.md docs/commands.md docs/diagnose.md docs/dkms.md docs/fixes.md
-%doc docs/boot.md docs/fleet.md docs/newer-driver.md docs/patches.md docs/scan.md docs/coccinelle.md
-%doc docs/distributions.md docs/kernels.md docs/picks.md docs/reload.md docs/repo.md docs/selftest.md docs/signing.md docs/source.md
+%doc manual/dkms/* packaging/monitoring/alerts.yml packaging/ansible
 %{_bindir}/%{name}
 %{_usrsrc}/%{name}-%{version}
 %{_exec_prefix}/lib/%{name}
@@ -141,7 +141,7 @@ cat >/dev/null
 %if %{with cxsim}
 %files cxsim
 %license LICENSE
-%doc docs/cxsim.md
+%doc manual/cxsim/*
 %{_bindir}/cxsim
 %{_mandir}/man1/cxsim.1*
 %endif
@@ -155,7 +155,7 @@ cat >/dev/null
 
 %files uverbs-trace
 %license LICENSE
-%doc docs/uverbs-trace.md docs/uverbs-trace-format.md
+%doc manual/uverbs-trace/*
 %{_bindir}/uverbs-trace
 %{_libdir}/uverbs-trace
 %{_mandir}/man1/uverbs-trace.1*

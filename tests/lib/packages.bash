@@ -4,13 +4,14 @@
 
 version=$("$backport" --version | cut -d ' ' -f 2)
 next_version=${version%.*}.$((${version##*.} + 1))
-packaged='CHANGELOG.md LICENSE README.md compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp'
+packaged='*.md LICENSE compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp
+	tests/fixes/ib-inline-hdr/*.log'
 
 # copy_checkout FOLDER VERSION
 copy_checkout() {
 	mkdir -p "$1"
 	# shellcheck disable=SC2086
-	(cd "$top" && cp -R Makefile $packaged "$1")
+	(cd "$top" && cp -R --parents Makefile $packaged "$1")
 	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$2\"/" "$1/dkms.conf"
 }
 
