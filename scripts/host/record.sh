@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 # Why a kernel lacks our modules: autoinstall "failed", or the operator
-# "declined" by uninstalling. docs/fleet.md gives the format.
+# "declined" by uninstalling. docs/commands.md gives the format.
 
 . "$top/scripts/host/unit.sh"
 

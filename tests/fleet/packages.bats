@@ -76,25 +76,28 @@ load ../lib/packages
 	same "$status $output" '0 '
 }
 
-# completions WORD...: what Bash offers for the last word.
-completions() {
-	. "$top/packaging/completion.bash"
-	COMP_WORDS=(mlx5-backport "$@") COMP_CWORD=$#
-	_mlx5_backport || :
-	printf '%s\n' "${COMPREPLY[@]}" | grep -vx -e --help -e --version | sort
-}
-
-@test "the completion and the manual page have every command and option of --help" {
-	synopsis=$("$backport" --help | awk '/^  [a-z]/ { name = $1 } /^  --/ { exit } name { print name, $0 }')
-	commands=$(cut -d ' ' -f 1 <<<"$synopsis" | sort -u)
-	same "$(completions '')" "$commands"
-	page=$(sed 's/\\-/-/g' "$top/packaging/man/mlx5-backport.1")
-	for command in $commands; do
-		options=$(grep "^$command " <<<"$synopsis" | grep -oE -e '--[a-z-]+' | sort -u)
-		same "$(completions "$command" --)" "$options"
-		for word in $command $options; do
-			grep -qE "^\.B.* $word( |$)" <<<"$page" || { echo "the page lacks $word" && false; }
-		done
+@test "the manual's links work in the deb and the rpm, which have every page and the example log" {
+	cd "$BATS_TEST_TMPDIR"
+	mkdir deb rpm
+	for package in "$(our_packages deb "$version")"/*.deb; do dpkg-deb -x "$package" deb; done
+	for package in "$(our_packages rpm "$version")"/*.rpm; do
+		[[ $package == *.src.rpm ]] || rpm2cpio "$package" | (cd rpm && cpio -idu --quiet)
 	done
-	same "$(completions package --format = r)" rpm
+	set -- "$top"/tests/fixes/ib-inline-hdr/*.log
+	for manual in {deb,rpm}/usr/share/doc/mlx5-backport-{dkms,cxsim,uverbs-trace}; do
+		python3 "$top/tests/docs/check_links.py" "$manual"
+		diff -r "$top/docs" "$manual/docs"
+		for page in "$top"/*.md "$top/LICENSE" "$top"/{mlx5_core,mlx5_ib,ipoib}/README.md; do
+			cmp "$page" "$manual/${page#"$top"/}"
+		done
+		cmp "$1" "$manual/examples/inline-hdr.log"
+	done
+	for format in deb rpm; do
+		# The released manual pages give these paths.
+		for tool in cxsim uverbs-trace; do
+			cmp "$top/docs/$tool.md" "$format/usr/share/doc/mlx5-backport-$tool/$tool.md"
+		done
+		run "$format/usr/bin/mlx5-backport" diagnose "$format/usr/share/doc/mlx5-backport-dkms/examples/inline-hdr.log"
+		expect 1 'ib-inline-hdr: '
+	done
 }
