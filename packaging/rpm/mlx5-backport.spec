@@ -5,7 +5,8 @@
 %global __requires_exclude_from ^%{_usrsrc}/.*$
 %global __provides_exclude_from ^%{_libdir}/uverbs-trace/.*$
 # The manual pages name the folders of documentation, to which rpm would add the version.
-%global _docdir_fmt %%{NAME}
+# A global would be expanded twice, and give every subpackage the same folder.
+%define _docdir_fmt %%{NAME}
 %global hook %{_usrsrc}/%{name}-%{version}/scripts/host-hook
 
 # The model needs the headers of Linux 6.1 or later.
