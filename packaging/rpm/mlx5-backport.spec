@@ -90,8 +90,8 @@ that replays on a machine without the card, also under a debugger.
 %install
 packaging/stage %{buildroot} kernel-install
 packaging/stage-manual manual/dkms
-packaging/stage-manual manual/cxsim cxsim.md
-packaging/stage-manual manual/uverbs-trace uverbs-trace.md
+packaging/stage-manual manual/cxsim
+packaging/stage-manual manual/uverbs-trace
 %if %{with cxsim}
 install -D -m 755 build/cxsim/cxsim %{buildroot}%{_bindir}/cxsim
 install -D -m 644 packaging/man/cxsim.1 %{buildroot}%{_mandir}/man1/cxsim.1

@@ -45,7 +45,7 @@ missing_compiler() { :; }
 # Where an installed package of its series' source has the tarball, less ".tar.*".
 source_tarball() { echo "/usr/src/linux-source-$(fact kernel-version | cut -d . -f 1,2)"; }
 
-# Other files and folders that may be its source.
+# Other files and folders that may be its source. Each must exist.
 source_places() { :; }
 
 # is_own_changelog NAME: could the source package of that name have built it?

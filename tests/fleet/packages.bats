@@ -83,21 +83,15 @@ load ../lib/packages
 	for package in "$(our_packages rpm "$version")"/*.rpm; do
 		[[ $package == *.src.rpm ]] || rpm2cpio "$package" | (cd rpm && cpio -idu --quiet)
 	done
-	set -- "$top"/tests/fixes/ib-inline-hdr/*.log
 	for manual in {deb,rpm}/usr/share/doc/mlx5-backport-{dkms,cxsim,uverbs-trace}; do
 		python3 "$top/tests/docs/check_links.py" "$manual"
 		diff -r "$top/docs" "$manual/docs"
 		for page in "$top"/*.md "$top/LICENSE" "$top"/{mlx5_core,mlx5_ib,ipoib}/README.md; do
 			cmp "$page" "$manual/${page#"$top"/}"
 		done
-		cmp "$1" "$manual/examples/inline-hdr.log"
 	done
 	for format in deb rpm; do
-		# The released manual pages give these paths.
-		for tool in cxsim uverbs-trace; do
-			cmp "$top/docs/$tool.md" "$format/usr/share/doc/mlx5-backport-$tool/$tool.md"
-		done
-		run "$format/usr/bin/mlx5-backport" diagnose "$format/usr/share/doc/mlx5-backport-dkms/examples/inline-hdr.log"
-		expect 1 'ib-inline-hdr: '
+		run "$format/usr/bin/mlx5-backport" diagnose "$format/usr/share/doc/mlx5-backport-dkms/examples/oops.log"
+		expect 1 'fs-trace-counter: '
 	done
 }

@@ -5,7 +5,7 @@
 version=$("$backport" --version | cut -d ' ' -f 2)
 next_version=${version%.*}.$((${version##*.} + 1))
 packaged='*.md LICENSE compat dkms.conf docs importers ipoib mlx5_core mlx5_ib packaging patches scripts tools ulp
-	tests/fixes/ib-inline-hdr/*.log'
+	tests/fixes/fs-trace-counter/debian-7.3.log'
 
 # copy_checkout FOLDER VERSION
 copy_checkout() {
