@@ -46,7 +46,8 @@ setup() {
 	done
 	run states tree
 	expect 0 fs-trace-counter=present ib-wr-container=present
-	same "$(grep -oE '[^ ]+=(needed|conflict)' <<<"$output" | xargs)" 'cmd-stalled-slots=needed en-bql-rollback=needed'
+	same "$(grep -oE '[^ ]+=(needed|conflict)' <<<"$output" | sort | xargs)" "$(needed_fixes debian-6.12 | tr , '\n' |
+		while read -r fix; do grep -qx 'Upstream-status: not sent' "$top/patches/$fix"/*.edit || echo "$fix=needed"; done | sort | xargs)"
 }
 
 @test "a conflict leaves out the whole of that fix and no other, unless it is required" {
@@ -54,7 +55,7 @@ setup() {
 	sed -i 's/handle_rdma_op/vendor_rdma_op/' "tree/$ib/wr.c"
 	run --separate-stderr "$backport" check --diff --source tree
 	expect 1 'would leave out what conflicts: ib-wr-container.'
-	same "$output" "$(sed '/^ib-wr-container: /,/^ipoib-failed-init: /{/^ipoib-failed-init: /!d}' whole.diff)"
+	same "$output" "$(awk '/^[a-z0-9-]+: / { fix = $1 } fix != "ib-wr-container:"' whole.diff)"
 
 	export MLX5_BACKPORT_SETTINGS=$PWD/settings
 	for required in all 'ipoib-vrf, ib-wr-container'; do
