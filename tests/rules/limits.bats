@@ -14,7 +14,7 @@ write() { mkdir -p "$(dirname "$1")" && { echo '#include <rdma/ib_verbs.h>' && c
 finds() {
 	run --separate-stderr scan "$@"
 	expect 1 ' 0 not; '
-	same "$(places <<<"$output")" "$(flagged -R . --include '*.[ch]')"
+	same "$(places <<<"$output")" "$(flagged -r . --include '*.[ch]')"
 }
 
 # each COUNT FORMAT: for each number from 1, with @ as the number and # as the next.
@@ -365,7 +365,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 	mkdir -p module/other
 	touch module/Kbuild module/other/Kbuild
 	write module/own.h <<-'END'
-		struct own { struct ib_qp *datagrams, *connected, *foreign, *either; struct ib_send_wr bare, *current_wr; };
+		struct own { struct ib_qp *datagrams, *connected, *foreign, *either; struct ib_send_wr bare, ping, *current_wr; };
 		void make_read(struct ib_send_wr *wr);
 		int post(struct ib_qp *qp, struct ib_send_wr *wr);
 	END
@@ -387,6 +387,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 			make_read(&wr); /* FLAGGED */
 			return ib_post_send(own->connected, &wr, NULL);
 		}
+		int ping(struct own *own) { return ib_post_send(own->datagrams, &own->ping, NULL); } /* FLAGGED */
 		void h(struct own *own) { own->current_wr->opcode = IB_WR_RDMA_WRITE; } /* FLAGGED */
 	END
 	qp() { echo "void $1(struct own *own, struct ib_pd *pd) { struct ib_qp_init_attr a = { .qp_type = $2 }; own->$1 = ib_create_qp(pd, &a); }"; }
@@ -396,6 +397,7 @@ each() { for n in $(seq "$1"); do sed "s/@/$n/g; s/#/$((n + 1))/g" <<<"$2"; done
 		$(qp datagrams IB_QPT_UD && qp connected IB_QPT_RC && qp either IB_QPT_UD)
 		void other_way(struct own *own) { make_qp(&own->either); }
 		void start(struct own *own) { own->current_wr = &own->bare; }
+		void prepare(struct own *own) { own->ping.opcode = IB_WR_SEND; } /* FLAGGED */
 		void make_read(struct ib_send_wr *wr) { wr->opcode = IB_WR_RDMA_READ; }
 		int post(struct ib_qp *qp, struct ib_send_wr *wr) { return ib_post_send(qp, wr, NULL); }
 	END

@@ -62,7 +62,7 @@ def without_container(unit, container, keep):
                     end = closing_brace(code, inner.end() - 1)
                     edits.append((end, end + 1 + (code[end + 1] == ","), ""))
     for store in STORE.finditer(code):
-        if store.start() != keep.start():
+        if not keep or store.start() != keep.start():
             edits.append((code.index("=", store.start()) + 1, store.end(), " elsewhere()" + "\n" * store[0].count("\n")))
 
     text = unit.source.raw
@@ -88,10 +88,13 @@ def smpl_finds(path, line, container):
 def caught(path, unit, store, container, finds):
     files = {Path(source.path): source.raw for source in includes.closure(unit.source).sources
              if f"struct {container}" in source.code and not source.path.endswith("/ib_verbs.h")}
-    files[path] = unit.source.raw
+    # Only the post shows that a QP is for datagrams, and another file may have that. It is not scanned.
+    others = [Unit(load(str(file))) for file in path.parent.glob("*.c")
+              if container == "ib_ud_wr" and file != path and "post_send" in file.read_text("latin-1")]
+    edited = {Path(each.source.path): without_container(each, container, store if each is unit else None) for each in (*others, unit)}
+    files.update((Path(each.source.path), each.source.raw) for each in (*others, unit))
     try:
-        for file, text in files.items():
-            text = without_container(unit, container, store) if file == path else text
+        for file, text in {**files, **edited}.items():
             file.write_text(text.replace(f"struct {container}", "struct ib_send_wr"), "latin-1")
         return finds(path, unit.source.line(store.start()), container)
     finally:

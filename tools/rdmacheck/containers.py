@@ -13,7 +13,7 @@ from typing import Iterator
 
 from .actors import NAMED, actors, with_callers
 from .files import obstacle
-from .memory import ANYTHING, DATAGRAM_QPS
+from .memory import ANYTHING, DATAGRAM_QPS, Number
 from .project import module_files
 from .requests import Module, Requests
 from .source import load, read_text
@@ -92,8 +92,8 @@ def _learnt(path: str, stores: str) -> tuple[Unit, Summary]:
 class _Module:
     """The other files are read only when this one leaves a question open, and only those that may answer it."""
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit, self.folder = unit, os.path.dirname(unit.source.path)
+    def __init__(self, unit: Unit, is_scanned: bool) -> None:
+        self.unit, self.folder, self.is_scanned = unit, os.path.dirname(unit.source.path), is_scanned
 
     def _others(self, word: str, pattern: str) -> list[str]:
         return [path for path in _matching(self.folder, word, pattern) if path != os.path.realpath(self.unit.source.path)]
@@ -123,9 +123,27 @@ class _Module:
             facts.add(ANYTHING)
         return Summary({key: facts})
 
+    def datagram_qp_of(self, key: str) -> Number | None:
+        """The type of the datagram QP on which another file posts the request in that member."""
+        owner, _, member = key.rpartition(".")
+        home = self.unit.shared_home(owner) if self.is_scanned else None
+        if not home or not _matching(self.folder, "IB_QPT_", "|".join(DATAGRAM_QPS)):
+            return None
+        runs = map(_run_other, self._others(member, "post_send"))
+        return next((run.learnt.datagrams[key] for run in runs if key in run.learnt.datagrams and run.unit.shared_home(owner) == home), None)
 
-def check(unit: Unit) -> Iterator[Finding]:
+
+@lru_cache(maxsize=16)
+def _run_other(path: str) -> Requests:
+    return _run(_unit(path), False)
+
+
+def _run(unit: Unit, is_scanned: bool) -> Requests:
     datagrams = any(name in unit.source.raw for name in DATAGRAM_QPS) or (NAMED.search(unit.source.raw) and unit.mentions(DATAGRAM_QPS))
     seeds = actors(unit, _HANDLES_REQUESTS + f"|{_HANDLES_QPS}" * bool(datagrams))
-    for fault in _settle(unit, seeds, _Module(unit)).verdicts.faults() if seeds else []:
+    return _settle(unit, seeds, _Module(unit, is_scanned)) if seeds else Requests(unit, Summary(), set(), None)
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in _run(unit, True).verdicts.faults():
         yield Finding(fault.trail[0], fault.message)

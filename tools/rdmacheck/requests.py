@@ -45,6 +45,7 @@ class Module(Protocol):
     def functions(self, name: str) -> list[tuple[Unit, Function]]: ...
     def may_store(self, key: str, datagram: bool) -> bool: ...
     def summary(self, key: str) -> Summary: ...
+    def datagram_qp_of(self, key: str) -> Number | None: ...
 
 
 class Requests(Paths):
@@ -417,6 +418,7 @@ class Requests(Paths):
                 qp_type = self._elsewhere(qp.key[1:], True).qp_type(qp.key[1:]) or ANYTHING
             if isinstance(qp_type, Number) and qp_type.name in DATAGRAM_QPS:
                 self.verdicts.datagram_posted(request, qp_type, self.trail())
+                self.learnt.datagrams[request.key] = qp_type
                 continue
             self._judge_within(state, request)
             opcode = lookup(state, request.inside("opcode", UNKNOWN))
@@ -486,6 +488,9 @@ class Requests(Paths):
                 handed_on = not self.active and value not in self.at_start.values()
             if handed_on and not (request.key and request.key in self.known.templates):
                 self._judge(state, value)
+                if self.module and request.offers is not None and "ib_ud_wr" not in request.offers and \
+                        request.key not in self.learnt.datagrams and (qp_type := self.module.datagram_qp_of(request.key)):
+                    self.verdicts.datagram_posted(request, qp_type, value.trail)
 
     def start(self) -> State:
         """The globals that hold opcodes or requests, as they are initialized."""

@@ -81,6 +81,7 @@ class Summary:
     stored: dict[str, set[Value | frozenset[str]]] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)  # requests that something may give an opcode
     templates: set[str] = field(default_factory=set)  # requests that are copied from
+    datagrams: dict[str, Number] = field(default_factory=dict)  # requests that are posted on such a QP, and its type
     complete: bool = False
 
     def _numbers(self, key: str, prefix: str) -> list[Number]:
