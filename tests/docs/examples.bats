@@ -56,7 +56,7 @@ from_a_clone() {
 
 from_the_package() {
 	fresh "$@"
-	cp "$(our_package deb "$version")" "$host/upper/root"
+	install -D -t "$host/upper/root" "$(our_package deb "$version")"
 	follow docs/tutorial.md package
 }
 
