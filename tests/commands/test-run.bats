@@ -75,6 +75,13 @@ ran() { sort ran | xargs; }
 	same "$(ran)" 'model/last model/stopped'
 }
 
+@test "the lab's cases do not start for an argument that it does not know" {
+	run timeout 20 "$top/tests/lab/cases" --help
+	expect 0 'usage: '
+	run timeout 20 "$top/tests/lab/cases" --lsit
+	expect 2 'usage: '
+}
+
 # bats test_tags=slow
 @test "CI gets the fixes that a change touches, in the place of those with quick cases" {
 	unset MLX5_BACKPORT_CACHE
