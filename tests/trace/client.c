@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * usage: client STEP...
- * Make raw verbs calls, and print what came back. A word that is a number sets the value
- * that the next steps use. recordings/version-1 holds the steps "all", which must not change.
+ * Make raw verbs calls, and print what came back. A word that is a number sets
+ * the value that the next steps use. recordings/version-1 holds the steps
+ * "all", which must not change.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -29,9 +30,19 @@
 
 #define THREADS 4
 #define INHERITED 40
-#define VALUE(id, number) { .attr_id = (id), .len = 8, .data = (uintptr_t)(number) }
-#define BUFFER(id, object) { .attr_id = (id), .len = sizeof(object), .data = (uintptr_t)&(object) }
-#define HANDLE(id, number) { .attr_id = (id), .data = (number) }
+#define VALUE(id, number)                                              \
+	{                                                              \
+		.attr_id = (id), .len = 8, .data = (uintptr_t)(number) \
+	}
+#define BUFFER(id, object)                              \
+	{                                               \
+		.attr_id = (id), .len = sizeof(object), \
+		.data = (uintptr_t)(&(object))          \
+	}
+#define HANDLE(id, number)                        \
+	{                                         \
+		.attr_id = (id), .data = (number) \
+	}
 
 static int device = -1, events = -1, value = 16;
 static uint32_t pds[2];
@@ -49,25 +60,35 @@ static void must(int worked, const char *what)
 static int call(struct request *request, int object, int method, int count)
 {
 	request->header = (struct ib_uverbs_ioctl_hdr){
-		.length = sizeof(request->header) + count * sizeof(request->attrs[0]), .num_attrs = count,
-		.object_id = object, .method_id = method, .driver_id = RDMA_DRIVER_MLX5,
+		.length = sizeof(request->header) +
+			  count * sizeof(request->attrs[0]),
+		.num_attrs = count,
+		.object_id = object,
+		.method_id = method,
+		.driver_id = RDMA_DRIVER_MLX5,
 	};
 	return ioctl(device, RDMA_VERBS_IOCTL, request) ? errno : 0;
 }
 
-/* The small input is a pointer by its looks, as a cookie is. What it points at must stay private. */
+/*
+ * The small input is a pointer by its looks, as a cookie is. What it points at
+ * must stay private.
+ */
 static uint64_t echo(int number, uint64_t *handle)
 {
 	static const char secret[] = "SECRET!!";
 	uint8_t large[24] = { number };
 	uint64_t small = 5;
 	struct request request = { .attrs = {
-		VALUE(ATTR_SMALL_IN, secret), BUFFER(ATTR_SMALL_OUT, small), BUFFER(ATTR_LARGE_IN, large),
-		HANDLE(ATTR_HANDLE, 0),
-	} };
+					   VALUE(ATTR_SMALL_IN, secret),
+					   BUFFER(ATTR_SMALL_OUT, small),
+					   BUFFER(ATTR_LARGE_IN, large),
+					   HANDLE(ATTR_HANDLE, 0),
+				   } };
 
 	errno = call(&request, OBJECT_NEW, METHOD_ECHO, 4);
-	must(!errno && request.attrs[1].flags == UVERBS_ATTR_F_VALID_OUTPUT, "echo");
+	must(!errno && request.attrs[1].flags == UVERBS_ATTR_F_VALID_OUTPUT,
+	     "echo");
 	*handle = request.attrs[3].data;
 	return small;
 }
@@ -88,20 +109,27 @@ static void step_unknown(void)
 static void step_pd(void)
 {
 	struct request request = { .attrs = {
-		VALUE(UVERBS_ATTR_WRITE_CMD, IB_USER_VERBS_CMD_ALLOC_PD), VALUE(UVERBS_ATTR_CORE_IN, pds),
-		BUFFER(UVERBS_ATTR_CORE_OUT, pds[1]),
-	} };
+					   VALUE(UVERBS_ATTR_WRITE_CMD,
+						 IB_USER_VERBS_CMD_ALLOC_PD),
+					   VALUE(UVERBS_ATTR_CORE_IN, pds),
+					   BUFFER(UVERBS_ATTR_CORE_OUT, pds[1]),
+				   } };
 
 	pds[0] = pds[1];
-	must(!call(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE, 3), "PD");
+	must(!call(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE,
+		   3),
+	     "PD");
 	printf("PD %u\n", pds[1]);
 }
 
 static void step_free(void)
 {
-	struct request request = { .attrs = { HANDLE(UVERBS_ATTR_DESTROY_PD_HANDLE, pds[value % 2]) } };
+	struct request request = { .attrs = {
+					   HANDLE(UVERBS_ATTR_DESTROY_PD_HANDLE,
+						  pds[value % 2]) } };
 
-	must(!call(&request, UVERBS_OBJECT_PD, UVERBS_METHOD_PD_DESTROY, 1), "free");
+	must(!call(&request, UVERBS_OBJECT_PD, UVERBS_METHOD_PD_DESTROY, 1),
+	     "free");
 }
 
 static void step_write(void)
@@ -111,36 +139,51 @@ static void step_write(void)
 		struct ib_uverbs_cmd_hdr header;
 		struct ib_uverbs_ex_cmd_hdr more;
 		uint32_t body[2];
-	} command = { { IB_USER_VERBS_CMD_ALLOC_PD, 4, 2 }, { .response = (uintptr_t)response }, {} };
+	} command = { { IB_USER_VERBS_CMD_ALLOC_PD, 4, 2 },
+		      { .response = (uintptr_t)response },
+		      {} };
 
 	must(write(device, &command, 16) == 16, "write");
 	printf("written PD %u, number %u\n", response[0], response[1]);
 	command.header = (struct ib_uverbs_cmd_hdr){
-		IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_CREATE_FLOW, 1, 1,
+		IB_USER_VERBS_CMD_FLAG_EXTENDED |
+			IB_USER_VERBS_EX_CMD_CREATE_FLOW,
+		1,
+		1,
 	};
 	command.more.provider_out_words = 1;
-	must(write(device, &command, sizeof(command)) == sizeof(command), "extended write");
+	must(write(device, &command, sizeof(command)) == sizeof(command),
+	     "extended write");
 	printf("flow %u, private %u\n", response[1], response[2]);
 }
 
 static void step_cq(void)
 {
-	uint64_t private[2] = { (uintptr_t)malloc(64), (uintptr_t)&value }, response = 0;
+	uint64_t driver_data[2] = { (uintptr_t)malloc(64), (uintptr_t)&value },
+		 response = 0;
 	/* What lies in an output's buffer differs from run to run. */
 	uint32_t entries = getpid();
-	struct request request = { .attrs = {
-		HANDLE(UVERBS_ATTR_CREATE_CQ_HANDLE, 0), VALUE(UVERBS_ATTR_CREATE_CQ_USER_HANDLE, private[0]),
-		{ .attr_id = UVERBS_ATTR_CREATE_CQ_CQE, .len = 4, .data = value },
-		BUFFER(UVERBS_ATTR_CREATE_CQ_RESP_CQE, entries), BUFFER(UVERBS_ATTR_UHW_IN, private),
-		BUFFER(UVERBS_ATTR_UHW_OUT, response),
-	} };
-	int error = call(&request, UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE, 6);
+	struct request
+		request = { .attrs = {
+				    HANDLE(UVERBS_ATTR_CREATE_CQ_HANDLE, 0),
+				    VALUE(UVERBS_ATTR_CREATE_CQ_USER_HANDLE,
+					  driver_data[0]),
+				    { .attr_id = UVERBS_ATTR_CREATE_CQ_CQE,
+				      .len = 4,
+				      .data = value },
+				    BUFFER(UVERBS_ATTR_CREATE_CQ_RESP_CQE,
+					   entries),
+				    BUFFER(UVERBS_ATTR_UHW_IN, driver_data),
+				    BUFFER(UVERBS_ATTR_UHW_OUT, response),
+			    } };
+	int error = call(&request, UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE,
+			 6);
 
-	cookie = (void *)(uintptr_t)private[0];
+	cookie = (void *)(uintptr_t) driver_data[0];
 	if (error)
 		must(entries == (uint32_t)getpid(), "leaving the buffer alone");
-	printf("CQ %llu: %s, %u entries, number %#lx\n", request.attrs[0].data, strerror(error),
-	       error ? 0 : entries, response);
+	printf("CQ %llu: %s, %u entries, number %#lx\n", request.attrs[0].data,
+	       strerror(error), error ? 0 : entries, response);
 }
 
 static void step_completions(void)
@@ -148,12 +191,18 @@ static void step_completions(void)
 	struct ib_uverbs_poll_cq poll = { .ne = 2 };
 	struct ib_uverbs_poll_cq_resp *response = calloc(1, 256);
 	struct request request = { .attrs = {
-		VALUE(UVERBS_ATTR_WRITE_CMD, IB_USER_VERBS_CMD_POLL_CQ), BUFFER(UVERBS_ATTR_CORE_IN, poll),
-		BUFFER(UVERBS_ATTR_CORE_OUT, *response),
-	} };
+					   VALUE(UVERBS_ATTR_WRITE_CMD,
+						 IB_USER_VERBS_CMD_POLL_CQ),
+					   BUFFER(UVERBS_ATTR_CORE_IN, poll),
+					   BUFFER(UVERBS_ATTR_CORE_OUT,
+						  *response),
+				   } };
 
-	must(!call(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE, 3), "poll");
-	printf("%u completions, the last of %u bytes\n", response->count, response->wc[1].byte_len);
+	must(!call(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE,
+		   3),
+	     "poll");
+	printf("%u completions, the last of %u bytes\n", response->count,
+	       response->wc[1].byte_len);
 }
 
 static void step_devx(void)
@@ -161,14 +210,22 @@ static void step_devx(void)
 	uint8_t in[16] = { 0x01, 0x00 }, out[16] = {};
 	uint32_t table = 0;
 	struct request other = { .attrs = {
-		BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_IN, in), BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT, out),
-	} };
-	struct request anchor = { .attrs = { BUFFER(MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID, table) } };
-	int error = call(&other, MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, 2);
+					 BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_IN,
+						in),
+					 BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT,
+						out),
+				 } };
+	struct request anchor = {
+		.attrs = { BUFFER(MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID, table) }
+	};
+	int error = call(&other, MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER,
+			 2);
 
-	must(!call(&anchor, MLX5_IB_OBJECT_STEERING_ANCHOR, MLX5_IB_METHOD_STEERING_ANCHOR_CREATE, 1),
+	must(!call(&anchor, MLX5_IB_OBJECT_STEERING_ANCHOR,
+		   MLX5_IB_METHOD_STEERING_ANCHOR_CREATE, 1),
 	     "anchor");
-	printf("firmware: %s, status %u; table %u\n", strerror(error), out[0], table);
+	printf("firmware: %s, status %u; table %u\n", strerror(error), out[0],
+	       table);
 }
 
 static void step_map(void)
@@ -181,9 +238,13 @@ static void step_map(void)
 
 static void step_channel(void)
 {
-	struct request request = { .attrs = { HANDLE(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE, 0) } };
+	struct request request = {
+		.attrs = { HANDLE(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE, 0) }
+	};
 
-	must(!call(&request, UVERBS_OBJECT_ASYNC_EVENT, UVERBS_METHOD_ASYNC_EVENT_ALLOC, 1), "channel");
+	must(!call(&request, UVERBS_OBJECT_ASYNC_EVENT,
+		   UVERBS_METHOD_ASYNC_EVENT_ALLOC, 1),
+	     "channel");
 	events = request.attrs[0].data;
 }
 
@@ -194,7 +255,8 @@ static void step_fire(void)
 
 static void step_ready(void)
 {
-	printf("ready: %d\n", poll(&(struct pollfd){ .fd = events, .events = POLLIN }, 1, 50));
+	printf("ready: %d\n",
+	       poll(&(struct pollfd){ .fd = events, .events = POLLIN }, 1, 50));
 }
 
 static void step_event(void)
@@ -211,7 +273,8 @@ static void *listen_for_event(void *unused)
 	struct epoll_event event = { .events = EPOLLIN };
 	int set = epoll_create1(0);
 
-	must(!epoll_ctl(set, EPOLL_CTL_ADD, events, &event) && epoll_wait(set, &event, 1, 10000) == 1,
+	must(!epoll_ctl(set, EPOLL_CTL_ADD, events, &event) &&
+		     epoll_wait(set, &event, 1, 10000) == 1,
 	     "epoll");
 	step_event();
 	return unused;
@@ -228,7 +291,10 @@ static void step_listen(void)
 	pthread_join(thread, NULL);
 }
 
-/* The threads' first calls are alike. STAGGER makes them start in the other order. */
+/*
+ * The threads' first calls are alike. STAGGER makes them start in the other
+ * order.
+ */
 static void *work(void *place)
 {
 	uint64_t *sum = place, number = *sum, handle;
@@ -257,7 +323,10 @@ static void step_threads(void)
 	}
 }
 
-/* LATE delays the other thread by so many milliseconds, or if negative until this one is done. */
+/*
+ * LATE delays the other thread by so many milliseconds, or if negative until
+ * this one is done.
+ */
 static void *go_first(void *started)
 {
 	int late = getenv("LATE") ? atoi(getenv("LATE")) : 0;
@@ -282,7 +351,8 @@ static void step_turns(void)
 		pthread_join(thread, NULL);
 	echo(2, &handle);
 	printf("%s thread went first\n",
-	       __atomic_fetch_add(&started, 1, __ATOMIC_SEQ_CST) ? "the other" : "this");
+	       __atomic_fetch_add(&started, 1, __ATOMIC_SEQ_CST) ? "the other" :
+								   "this");
 	if (getenv("LATE"))
 		pthread_join(thread, NULL);
 }
@@ -299,15 +369,21 @@ static void step_fork(void)
 	must(wait(&status) > 0 && !status, "child");
 }
 
-/* The next program gets the device, the other steps, and of the environment only the driver. */
+/*
+ * The next program gets the device, the other steps, and of the environment
+ * only the driver.
+ */
 static void step_exec(void)
 {
-	char *preload = getenv("LD_PRELOAD"), *driver = preload ? strrchr(preload, ':') : NULL, entry[4096];
+	char *preload = getenv("LD_PRELOAD"),
+	     *driver = preload ? strrchr(preload, ':') : NULL, entry[4096];
 
-	snprintf(entry, sizeof(entry), "LD_PRELOAD=%s", driver ? driver + 1 : "");
+	snprintf(entry, sizeof(entry), "LD_PRELOAD=%s",
+		 driver ? driver + 1 : "");
 	dup2(device, INHERITED);
 	*rest = "client";
-	must(!execve("/proc/self/exe", rest, (char *[]){ entry, NULL }), "exec");
+	must(!execve("/proc/self/exe", rest, (char *[]){ entry, NULL }),
+	     "exec");
 }
 
 static void step_inherit(void)
@@ -341,16 +417,24 @@ static void step_calls(void)
 		echo(i, &handle);
 }
 
-/* For the benchmark: the kernel has no such descriptor, but a tracer does all of its work. */
+/*
+ * For the benchmark: the kernel has no such descriptor, but a tracer does all
+ * of its work.
+ */
 static void step_refused(void)
 {
 	uint8_t in[64] = {}, out[64] = {};
-	struct request request = { .attrs = {
-		BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_IN, in), BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT, out),
-	} };
+	struct request
+		request = { .attrs = {
+				    BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_IN, in),
+				    BUFFER(MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT,
+					   out),
+			    } };
 
 	for (int i = 0; i < value; i++)
-		must(call(&request, MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, 2) == EBADF, "refusal");
+		must(call(&request, MLX5_IB_OBJECT_DEVX,
+			  MLX5_IB_METHOD_DEVX_OTHER, 2) == EBADF,
+		     "refusal");
 }
 
 static void step_memory(void)
@@ -367,8 +451,8 @@ static void step_heap(void)
 {
 	struct mallinfo2 heap = mallinfo2();
 
-	printf("heap: %zu in use, %zu free pieces, %zu at the top\n", heap.uordblks, heap.ordblks,
-	       heap.keepcost);
+	printf("heap: %zu in use, %zu free pieces, %zu at the top\n",
+	       heap.uordblks, heap.ordblks, heap.keepcost);
 }
 
 static void step_crash(void)
@@ -405,13 +489,20 @@ static void step_files(void)
 			continue;
 		sprintf(path, "/sys/class/net/%s/mtu", entry->d_name);
 		file = fopen(path, "r");
-		must(file && fgets(text, sizeof(text), file) && !fclose(file), "mtu");
-		printf("%s: index %u, MTU %s", entry->d_name, if_nametoindex(entry->d_name), text);
+		must(file && fgets(text, sizeof(text), file) && !fclose(file),
+		     "mtu");
+		printf("%s: index %u, MTU %s", entry->d_name,
+		       if_nametoindex(entry->d_name), text);
 		memset(text, 0, sizeof(text));
-		must(readlinkat(dirfd(folder), entry->d_name, text, sizeof(text) - 1) > 0, "readlink");
-		must(!fstatat(dirfd(folder), entry->d_name, &status, 0), "stat");
-		printf("%s %s %o\n", text, realpath(path, NULL), status.st_mode);
-		printf("no such file: %d\n", access(strcat(path, "-not"), R_OK) && errno == ENOENT);
+		must(readlinkat(dirfd(folder), entry->d_name, text,
+				sizeof(text) - 1) > 0,
+		     "readlink");
+		must(!fstatat(dirfd(folder), entry->d_name, &status, 0),
+		     "stat");
+		printf("%s %s %o\n", text, realpath(path, NULL),
+		       status.st_mode);
+		printf("no such file: %d\n",
+		       access(strcat(path, "-not"), R_OK) && errno == ENOENT);
 	}
 	closedir(folder);
 }
@@ -440,9 +531,11 @@ static void print_link(int fd, uint32_t sequence)
 	struct nlmsghdr *header = (struct nlmsghdr *)reply;
 	ssize_t size;
 
-	must(poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 5000) == 1, "netlink poll");
+	must(poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 5000) == 1,
+	     "netlink poll");
 	size = recv(fd, NULL, 0, MSG_PEEK | MSG_TRUNC);
-	must(size > 0 && recv(fd, reply, sizeof(reply), 0) == size && header->nlmsg_seq == sequence,
+	must(size > 0 && recv(fd, reply, sizeof(reply), 0) == size &&
+		     header->nlmsg_seq == sequence,
 	     "netlink");
 	printf("netlink: %s\n", (char *)RTA_DATA(IFLA_RTA(NLMSG_DATA(header))));
 }
@@ -452,14 +545,18 @@ static void step_netlink(void)
 {
 	int asker = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
 	int hearer = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
-	struct sockaddr_nl name = { .nl_family = AF_NETLINK, .nl_groups = RTMGRP_LINK };
+	struct sockaddr_nl name = { .nl_family = AF_NETLINK,
+				    .nl_groups = RTMGRP_LINK };
 	struct {
 		struct nlmsghdr header;
 		struct ifinfomsg link;
-	} request = { { sizeof(request), RTM_GETLINK, NLM_F_REQUEST, getpid(), 0 }, { .ifi_index = 1 } };
+	} request = { { sizeof(request), RTM_GETLINK, NLM_F_REQUEST, getpid(),
+			0 },
+		      { .ifi_index = 1 } };
 
 	must(!bind(hearer, (struct sockaddr *)&name, sizeof(name)), "bind");
-	must(send(asker, &request, sizeof(request), 0) == sizeof(request), "send");
+	must(send(asker, &request, sizeof(request), 0) == sizeof(request),
+	     "send");
 	print_link(asker, getpid());
 	step_interface();
 	print_link(hearer, 0);
@@ -484,7 +581,10 @@ static void step_all(void)
 	step_free();
 }
 
-#define STEP(name) { #name, step_##name }
+#define STEP(name)                 \
+	{                          \
+#name, step_##name \
+	}
 
 static const struct step {
 	const char *name;

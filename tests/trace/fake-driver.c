@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A stand-in for the kernel's side of a few calls, for LD_PRELOAD. It answers as the kernel
- * does, quirks included. FAKE_FIRST is the first handle, and FAKE_CQE the room that it adds
- * to a CQ. With FAKE_FAIL, making a CQ fails.
+ * A stand-in for the kernel's side of a few calls, for LD_PRELOAD. It answers
+ * as the kernel does, quirks included. FAKE_FIRST is the first handle, and
+ * FAKE_CQE the room that it adds to a CQ. With FAKE_FAIL, making a CQ fails.
  */
 #include <errno.h>
 #include <stdarg.h>
@@ -15,6 +15,7 @@
 
 #include "fake.h"
 
+#define ANCHOR_CREATE MLX5_IB_METHOD_STEERING_ANCHOR_CREATE
 #define AT(address) ((void *)(uintptr_t)(address))
 
 static uint64_t cq_cookie;
@@ -29,7 +30,8 @@ static uint32_t new_number(void)
 {
 	static uint32_t count;
 
-	return setting("FAKE_FIRST") + __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+	return setting("FAKE_FIRST") +
+	       __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
 }
 
 static struct ib_uverbs_attr *find(struct request *request, int id)
@@ -48,13 +50,19 @@ static void give(struct request *request, int id, uint64_t value)
 	attr->flags |= UVERBS_ATTR_F_VALID_OUTPUT;
 }
 
-/* The kernel writes as many completions as were asked for, whatever the length of the attribute. */
+/*
+ * The kernel writes as many completions as were asked for, whatever the length
+ * of the attribute.
+ */
 static int invoke(struct request *request)
 {
-	const struct ib_uverbs_poll_cq *poll = AT(find(request, UVERBS_ATTR_CORE_IN)->data);
-	struct ib_uverbs_poll_cq_resp *response = AT(find(request, UVERBS_ATTR_CORE_OUT)->data);
+	const struct ib_uverbs_poll_cq *poll =
+		AT(find(request, UVERBS_ATTR_CORE_IN)->data);
+	struct ib_uverbs_poll_cq_resp *response =
+		AT(find(request, UVERBS_ATTR_CORE_OUT)->data);
 
-	if (find(request, UVERBS_ATTR_WRITE_CMD)->data != IB_USER_VERBS_CMD_POLL_CQ) {
+	if (find(request, UVERBS_ATTR_WRITE_CMD)->data !=
+	    IB_USER_VERBS_CMD_POLL_CQ) {
 		give(request, UVERBS_ATTR_CORE_OUT, new_number());
 		return 0;
 	}
@@ -68,20 +76,26 @@ static int create_cq(struct request *request)
 {
 	find(request, UVERBS_ATTR_CREATE_CQ_HANDLE)->data = new_number();
 	if (setting("FAKE_FAIL")) {
-		/* A driver may fill its response and then fail. The kernel does not flag that. */
-		*(uint32_t *)AT(find(request, UVERBS_ATTR_UHW_OUT)->data) = 0xbad;
+		/*
+		 * A driver may fill its response and then fail. The kernel does
+		 * not flag that.
+		 */
+		*(uint32_t *)AT(find(request, UVERBS_ATTR_UHW_OUT)->data) =
+			0xbad;
 		return -ENOMEM;
 	}
 	cq_cookie = find(request, UVERBS_ATTR_CREATE_CQ_USER_HANDLE)->data;
 	give(request, UVERBS_ATTR_CREATE_CQ_RESP_CQE,
-	     find(request, UVERBS_ATTR_CREATE_CQ_CQE)->data + setting("FAKE_CQE"));
+	     find(request, UVERBS_ATTR_CREATE_CQ_CQE)->data +
+		     setting("FAKE_CQE"));
 	give(request, UVERBS_ATTR_UHW_OUT, new_number());
 	return 0;
 }
 
 static int answer(struct request *request)
 {
-	struct ib_uverbs_async_event_desc event = { .element = cq_cookie, .event_type = 9 };
+	struct ib_uverbs_async_event_desc event = { .element = cq_cookie,
+						    .event_type = 9 };
 
 	switch (request->header.object_id << 16 | request->header.method_id) {
 	case UVERBS_OBJECT_DEVICE << 16 | UVERBS_METHOD_INVOKE_WRITE:
@@ -96,13 +110,15 @@ static int answer(struct request *request)
 	case UVERBS_OBJECT_PD << 16 | UVERBS_METHOD_PD_DESTROY:
 		return 0;
 	case MLX5_IB_OBJECT_DEVX << 16 | MLX5_IB_METHOD_DEVX_OTHER:
-		give(request, MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT, 0x7856341200000003);
+		give(request, MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT,
+		     0x7856341200000003);
 		return -EREMOTEIO;
-	case MLX5_IB_OBJECT_STEERING_ANCHOR << 16 | MLX5_IB_METHOD_STEERING_ANCHOR_CREATE:
+	case MLX5_IB_OBJECT_STEERING_ANCHOR << 16 | ANCHOR_CREATE:
 		give(request, MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID, new_number());
 		return 0;
 	case OBJECT_NEW << 16 | METHOD_ECHO:
-		give(request, ATTR_SMALL_OUT, *(uint8_t *)AT(find(request, ATTR_LARGE_IN)->data) + 1000);
+		give(request, ATTR_SMALL_OUT,
+		     *(uint8_t *)AT(find(request, ATTR_LARGE_IN)->data) + 1000);
 		find(request, ATTR_HANDLE)->data = new_number();
 		return 0;
 	case OBJECT_NEW << 16 | METHOD_FIRE:
@@ -116,7 +132,8 @@ static int is_device(int fd)
 	char path[32], target[sizeof(DEVICE) + 1] = "";
 
 	sprintf(path, "/proc/self/fd/%d", fd);
-	return readlink(path, target, sizeof(DEVICE)) > 0 && !strcmp(target, DEVICE);
+	return readlink(path, target, sizeof(DEVICE)) > 0 &&
+	       !strcmp(target, DEVICE);
 }
 
 int ioctl(int fd, unsigned long number, ...)
@@ -136,7 +153,10 @@ int ioctl(int fd, unsigned long number, ...)
 	return error ? -1 : 0;
 }
 
-/* ALLOC_PD, and the extended CREATE_FLOW. Each has a response from the core and one from the driver. */
+/*
+ * ALLOC_PD, and the extended CREATE_FLOW. Each has a response from the core and
+ * one from the driver.
+ */
 ssize_t write(int fd, const void *bytes, size_t size)
 {
 	const struct ib_uverbs_cmd_hdr *header = bytes;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What fake-driver.c and client.c share: the kernel's own headers, and an object that no kernel has. */
+/*
+ * What fake-driver.c and client.c share: the kernel's own headers, and an
+ * object that no kernel has.
+ */
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/ib_user_verbs.h>

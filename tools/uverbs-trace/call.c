@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Making a call, and turning it into a record and back. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "call.h"
 
-_Static_assert(sizeof(struct call_head) == 104 && sizeof(struct part_head) == 40, "the format is fixed");
+_Static_assert(sizeof(struct call_head) == 104 &&
+		       sizeof(struct part_head) == 40,
+	       "the format is fixed");
 
 static uint32_t crc_table[256];
 
@@ -35,7 +38,8 @@ struct part *call_add(struct call *call, uint16_t id, uint32_t length)
 	return part;
 }
 
-struct part *call_add_input(struct call *call, uint16_t id, const void *bytes, size_t size)
+struct part *call_add_input(struct call *call, uint16_t id, const void *bytes,
+			    size_t size)
 {
 	struct part *part = call_add(call, id, size);
 
@@ -44,7 +48,8 @@ struct part *call_add_input(struct call *call, uint16_t id, const void *bytes, s
 	return part;
 }
 
-struct part *call_add_output(struct call *call, uint16_t id, const void *bytes, size_t size)
+struct part *call_add_output(struct call *call, uint16_t id, const void *bytes,
+			     size_t size)
 {
 	struct part *part = call_add(call, id, size);
 
@@ -95,7 +100,8 @@ void call_encode(const struct call *call, struct text *record)
 	uint32_t front[2];
 
 	text_append(record, &call->head, sizeof(call->head));
-	for (const struct part *part = call->part; part < call->part + call->head.parts; part++) {
+	for (const struct part *part = call->part;
+	     part < call->part + call->head.parts; part++) {
 		text_append(record, &part->head, sizeof(part->head));
 		text_append(record, part->before, part->head.before_size);
 		text_append(record, part->after, part->head.after_size);
@@ -106,7 +112,9 @@ void call_encode(const struct call *call, struct text *record)
 	memcpy(record->data + start, front, sizeof(front));
 }
 
-/* Returns what is wrong, or NULL. The record is at least as long as its head. */
+/*
+ * Returns what is wrong, or NULL. The record is at least as long as its head.
+ */
 const char *call_decode(struct call *call, uint8_t *record, size_t size)
 {
 	size_t at = sizeof(call->head);
@@ -116,15 +124,19 @@ const char *call_decode(struct call *call, uint8_t *record, size_t size)
 		return "is of no known kind";
 	if (call->head.parts > MAX_PARTS)
 		return "has too many parts";
-	for (struct part *part = call->part; part < call->part + call->head.parts; part++) {
+	for (struct part *part = call->part;
+	     part < call->part + call->head.parts; part++) {
 		uint64_t bytes;
 
 		if (size - at < sizeof(part->head))
 			return "is too short for its parts";
 		memcpy(&part->head, record + at, sizeof(part->head));
 		at += sizeof(part->head);
-		bytes = ((uint64_t)part->head.before_size + part->head.after_size + 7) & ~7ULL;
-		if (bytes > size - at || part->head.before_size > part->head.length ||
+		bytes = ((uint64_t)part->head.before_size +
+			 part->head.after_size + 7) &
+			~7ULL;
+		if (bytes > size - at ||
+		    part->head.before_size > part->head.length ||
 		    part->head.after_size > part->head.length)
 			return "has a part of an impossible size";
 		part->before = record + at;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One call, in memory and in a recording. docs/uverbs-trace-format.md describes the bytes. */
+/*
+ * One call, in memory and in a recording. docs/uverbs-trace-format.md describes
+ * the bytes.
+ */
 #ifndef CALL_H
 #define CALL_H
 
@@ -36,33 +39,43 @@ enum kind {
 	KIND_LIMIT,
 };
 
-enum file_action { FILE_OPEN, FILE_STAT, FILE_LSTAT, FILE_ACCESS, FILE_READLINK, FILE_REALPATH, FILE_LIST };
-
-/* The places in call_head.arg, for each kind. */
-enum {
-	ARG_DRIVER = 0, ARG_OBJECT, ARG_METHOD, ARG_HEADER,	/* ioctl */
-	ARG_COMMAND = 1, ARG_COUNT,				/* write, with ARG_DRIVER and ARG_HEADER */
-	ARG_LENGTH = 0, ARG_PROTECTION, ARG_OFFSET,		/* mmap */
-	ARG_MODE = 0, ARG_DEVICE,				/* open */
-	ARG_PROTOCOL = 0,					/* socket */
-	ARG_FLAGS = 0, ARG_GROUPS,				/* reply and notice */
-	ARG_ACTION = 0, ARG_ACCESS,				/* file */
-	ARG_REQUEST = 0, ARG_SELECTOR, ARG_VARIANT,		/* interface */
-	ARG_DATE = 0,						/* host */
+enum file_action {
+	FILE_OPEN,
+	FILE_STAT,
+	FILE_LSTAT,
+	FILE_ACCESS,
+	FILE_READLINK,
+	FILE_REALPATH,
+	FILE_LIST
 };
 
+/* The places in call_head.arg: for ioctl and write, mmap, open and socket. */
+enum { ARG_DRIVER, ARG_OBJECT, ARG_METHOD, ARG_HEADER };
+enum { ARG_COMMAND = ARG_OBJECT, ARG_COUNT };
+enum { ARG_LENGTH, ARG_PROTECTION, ARG_OFFSET };
+enum { ARG_MODE, ARG_DEVICE };
+enum { ARG_PROTOCOL };
+/* For reply and notice, file, interface and host. */
+enum { ARG_FLAGS, ARG_GROUPS };
+enum { ARG_ACTION, ARG_ACCESS };
+enum { ARG_REQUEST, ARG_SELECTOR, ARG_VARIANT };
+enum { ARG_DATE };
+
 enum {
-	CALL_UNREADABLE = 1,	/* The argument itself was a bad pointer. */
-	CALL_INCOMPLETE = 2,	/* The kernel may have written more than is here. */
+	CALL_UNREADABLE = 1, /* The argument itself was a bad pointer. */
+	CALL_INCOMPLETE = 2, /* The kernel may have written more. */
 };
 
 enum {
 	PART_UNREADABLE = 1,
-	PART_WRITTEN = 2,	/* All of it counts as the kernel's, changed or not. */
+	PART_WRITTEN = 2, /* It is the kernel's, changed or not. */
 	PART_NEW_FD = 4,
 };
 
-/* Parts that are no attribute. Those of a write() have the numbers of INVOKE_WRITE's. */
+/*
+ * Parts that are no attribute. Those of a write() have the numbers of
+ * INVOKE_WRITE's.
+ */
 enum { PART_NAME = 0xff00, PART_DATA, PART_INDIRECT };
 
 struct call_head {
@@ -72,7 +85,10 @@ struct call_head {
 	uint8_t flags;
 	uint16_t parts;
 	int32_t error;
-	/* A program image is one exec. The other two are the same in every run of it. */
+	/*
+	 * A program image is one exec. The other two are the same in every run
+	 * of it.
+	 */
 	uint64_t image;
 	uint32_t process, thread;
 	uint32_t pid, tid;
@@ -107,7 +123,8 @@ struct call {
 /* Replay gives these out in each thread's recorded order. */
 static inline bool kind_is_ordered(enum kind kind)
 {
-	return (kind >= KIND_OPEN && kind <= KIND_MMAP) || kind == KIND_SEND || kind == KIND_REPLY;
+	return (kind >= KIND_OPEN && kind <= KIND_MMAP) || kind == KIND_SEND ||
+	       kind == KIND_REPLY;
 }
 
 /* These arrive unasked. */
@@ -126,8 +143,10 @@ static inline bool kind_is_verbs(enum kind kind)
 struct call *call_new(enum kind kind);
 void call_free(struct call *call);
 struct part *call_add(struct call *call, uint16_t id, uint32_t length);
-struct part *call_add_input(struct call *call, uint16_t id, const void *bytes, size_t size);
-struct part *call_add_output(struct call *call, uint16_t id, const void *bytes, size_t size);
+struct part *call_add_input(struct call *call, uint16_t id, const void *bytes,
+			    size_t size);
+struct part *call_add_output(struct call *call, uint16_t id, const void *bytes,
+			     size_t size);
 const struct part *call_find(const struct call *call, uint16_t id);
 
 uint32_t record_crc(const uint8_t *record, size_t size);

@@ -26,13 +26,14 @@ struct referee {
 	int state;
 };
 
-void __attribute__((format(printf, 1, 2))) say(const char *format, ...);
-void __attribute__((noreturn, format(printf, 2, 3))) die(int status, const char *format, ...);
+FORMAT(1) void say(const char *format, ...);
+FORMAT(2) _Noreturn void die(int status, const char *format, ...);
 struct reader *recording_open(const char *path);
 
 int launch(const struct request *request);
 
-void referee_start(struct referee *referee, const struct request *request, int state);
+void referee_start(struct referee *referee, const struct request *request,
+		   int state);
 bool referee_tick(struct referee *referee);
 bool referee_finish(struct referee *referee);
 

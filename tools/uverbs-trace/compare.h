@@ -6,7 +6,10 @@
 #include "reader.h"
 #include "schema.h"
 
-/* What one run's values have become in the other, and a line for each difference. */
+/*
+ * What one run's values have become in the other, and a line for each
+ * difference.
+ */
 struct comparison {
 	struct map addresses;
 	struct map handles;
@@ -16,10 +19,14 @@ struct comparison {
 };
 
 uint64_t call_key(const struct call *call);
-bool compare_calls(struct comparison *comparison, const struct call *a, const struct call *b);
+bool compare_calls(struct comparison *comparison, const struct call *a,
+		   const struct call *b);
 void comparison_free(struct comparison *comparison);
 
-/* Returns the number of calls that differ, or -1 with the error in one of the readers. */
+/*
+ * Returns the number of calls that differ, or -1 with the error in one of the
+ * readers.
+ */
 long diff_recordings(struct reader *a, struct reader *b, int fd);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Two recordings side by side: programs are paired, then their threads, then their calls. */
+/*
+ * Two recordings side by side: programs are paired, then their threads, then
+ * their calls.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +39,8 @@ static void side_fill(struct side *side)
 	while (side->stream && side->count < LOOKAHEAD) {
 		size_t at = (side->head + side->count) % LOOKAHEAD;
 
-		side->last = stream_next(side->reader, side->stream, side->last);
+		side->last = stream_next(side->reader, side->stream,
+					 side->last);
 		if (!side->last) {
 			side->stream = NULL;
 		} else if (kind_is_verbs(side->reader->call.head.kind)) {
@@ -49,7 +53,9 @@ static void side_fill(struct side *side)
 
 static uint64_t side_key(const struct side *side, size_t ahead)
 {
-	return ahead < side->count ? side->keys[(side->head + ahead) % LOOKAHEAD] : 0;
+	return ahead < side->count ?
+		       side->keys[(side->head + ahead) % LOOKAHEAD] :
+		       0;
 }
 
 static bool side_take(struct side *side)
@@ -80,7 +86,8 @@ static void flush(struct diff *diff)
 static void take_lone(struct diff *diff, struct side *side, size_t count)
 {
 	while (count-- && side_take(side)) {
-		text_add(&diff->out, "@ only in the %s\n", side == &diff->a ? "first" : "second");
+		text_add(&diff->out, "@ only in the %s\n",
+			 side == &diff->a ? "first" : "second");
 		print_side(diff, side);
 		flush(diff);
 	}
@@ -89,7 +96,8 @@ static void take_lone(struct diff *diff, struct side *side, size_t count)
 static void take_both(struct diff *diff)
 {
 	if (!side_take(&diff->a) || !side_take(&diff->b) ||
-	    compare_calls(&diff->comparison, &diff->a.reader->call, &diff->b.reader->call))
+	    compare_calls(&diff->comparison, &diff->a.reader->call,
+			  &diff->b.reader->call))
 		return;
 	print_indented(&diff->out, "@ ", &diff->comparison.differences);
 	print_side(diff, &diff->a);
@@ -97,12 +105,14 @@ static void take_both(struct diff *diff)
 	flush(diff);
 }
 
-static bool agree(const struct diff *diff, size_t skip_a, size_t skip_b, size_t calls)
+static bool agree(const struct diff *diff, size_t skip_a, size_t skip_b,
+		  size_t calls)
 {
 	if (skip_a >= diff->a.count || skip_b >= diff->b.count)
 		return false;
 	for (size_t i = 0; i < calls; i++)
-		if (side_key(&diff->a, skip_a + i) != side_key(&diff->b, skip_b + i))
+		if (side_key(&diff->a, skip_a + i) !=
+		    side_key(&diff->b, skip_b + i))
 			return false;
 	return true;
 }
@@ -111,7 +121,8 @@ static bool agree(const struct diff *diff, size_t skip_a, size_t skip_b, size_t 
 static void resume(struct diff *diff)
 {
 	for (size_t calls = AGREEMENT; calls; calls--) {
-		for (size_t both = 1; both < diff->a.count + diff->b.count; both++) {
+		for (size_t both = 1; both < diff->a.count + diff->b.count;
+		     both++) {
 			for (size_t skip = 0; skip <= both; skip++) {
 				if (!agree(diff, skip, both - skip, calls))
 					continue;
@@ -126,7 +137,8 @@ static void resume(struct diff *diff)
 }
 
 /* Either thread may be missing. */
-static void diff_threads(struct diff *diff, const struct stream *a, const struct stream *b)
+static void diff_threads(struct diff *diff, const struct stream *a,
+			 const struct stream *b)
 {
 	diff->a.stream = a;
 	diff->b.stream = b;
@@ -144,14 +156,18 @@ static void diff_threads(struct diff *diff, const struct stream *a, const struct
 	}
 }
 
-/* Each image's claim becomes one more than its partner's place. Like names go first. */
+/*
+ * Each image's claim becomes one more than its partner's place. Like names go
+ * first.
+ */
 static void pair_images(struct streams *a, struct streams *b)
 {
 	for (int any = 0; any < 2; any++) {
 		for (size_t i = 0; i < a->count; i++) {
 			struct stream *image = &a->stream[i], *partner;
 
-			if (image->first_of_image != i || image->claim || !image->has_ordered)
+			if (image->first_of_image != i || image->claim ||
+			    !image->has_ordered)
 				continue;
 			partner = streams_choose(b, image, any);
 			if (partner) {
@@ -167,13 +183,14 @@ static void diff_images(struct diff *diff)
 	struct streams *a = &diff->a.streams, *b = &diff->b.streams;
 
 	pair_images(a, b);
-	for (const struct stream *thread = a->stream; thread && thread < a->stream + a->count; thread++) {
+	for (const struct stream *thread = a->stream;
+	     thread && thread < a->stream + a->count; thread++) {
 		uint64_t claim = a->stream[thread->first_of_image].claim;
 		struct stream *partner = NULL;
 
 		if (claim)
-			partner = streams_find(b, b->stream[claim - 1].image, thread->process,
-					       thread->thread);
+			partner = streams_find(b, b->stream[claim - 1].image,
+					       thread->process, thread->thread);
 		if (partner)
 			partner->played = partner->last;
 		diff_threads(diff, thread, partner);
@@ -186,10 +203,13 @@ static void diff_images(struct diff *diff)
 long diff_recordings(struct reader *a, struct reader *b, int fd)
 {
 	struct diff diff = {
-		.a = { .reader = a, .prefix = "- " }, .b = { .reader = b, .prefix = "+ " }, .fd = fd,
+		.a = { .reader = a, .prefix = "- " },
+		.b = { .reader = b, .prefix = "+ " },
+		.fd = fd,
 	};
 
-	if (streams_list(a, &diff.a.streams) && streams_list(b, &diff.b.streams))
+	if (streams_list(a, &diff.a.streams) &&
+	    streams_list(b, &diff.b.streams))
 		diff_images(&diff);
 	heap_free(diff.a.streams.stream);
 	heap_free(diff.b.streams.stream);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command's memory is the C library's. The library has its own, in preload/heap.c. */
+/*
+ * The command's memory is the C library's. The library has its own, in
+ * preload/heap.c.
+ */
 #include <stdlib.h>
 
 #include "util.h"

@@ -19,8 +19,11 @@ static void json_hex(struct text *out, const uint8_t *bytes, size_t size)
 	text_add(out, "\"");
 }
 
-/* Most readers of JSON would round a number of 64 bits, so those are strings. */
-static void json_field(struct text *out, const struct field *field, const uint8_t *bytes)
+/*
+ * Most readers of JSON would round a number of 64 bits, so those are strings.
+ */
+static void json_field(struct text *out, const struct field *field,
+		       const uint8_t *bytes)
 {
 	uint64_t value = load(bytes + field->offset, field->size);
 
@@ -36,10 +39,12 @@ static void json_field(struct text *out, const struct field *field, const uint8_
 		text_add(out, "%" PRIu64, value);
 }
 
-static void json_value(struct text *out, const struct view *view, const uint8_t *bytes, size_t size)
+static void json_value(struct text *out, const struct view *view,
+		       const uint8_t *bytes, size_t size)
 {
-	bool is_list = view->repeats || (!view->layout && size > sizeof(uint32_t) &&
-					 (view->role == ROLE_HANDLE || view->role == ROLE_FD));
+	bool is_list = view->repeats ||
+		       (!view->layout && size > sizeof(uint32_t) &&
+			(view->role == ROLE_HANDLE || view->role == ROLE_FD));
 	struct cursor cursor = {};
 	const char *separator = "";
 	uint32_t element = 0;
@@ -48,7 +53,8 @@ static void json_value(struct text *out, const struct view *view, const uint8_t 
 	while (view_next(view, size, &cursor)) {
 		if (cursor.field.role == ROLE_PADDING)
 			continue;
-		text_add(out, "%s", cursor.element != element ? "},{" : separator);
+		text_add(out, "%s",
+			 cursor.element != element ? "},{" : separator);
 		if (cursor.field.name)
 			text_add(out, "\"%s\":", cursor.field.name);
 		json_field(out, &cursor.field, bytes);
@@ -58,7 +64,8 @@ static void json_value(struct text *out, const struct view *view, const uint8_t 
 	text_add(out, "%s%s", view->layout ? "}" : "", is_list ? "]" : "");
 }
 
-static void json_side(struct text *out, const char *key, const struct view *view, const uint8_t *bytes,
+static void json_side(struct text *out, const char *key,
+		      const struct view *view, const uint8_t *bytes,
 		      size_t size)
 {
 	if (!size)
@@ -69,7 +76,8 @@ static void json_side(struct text *out, const char *key, const struct view *view
 	json_hex(out, bytes, size);
 }
 
-static void json_part(struct text *out, const struct call *call, const struct part *part)
+static void json_part(struct text *out, const struct call *call,
+		      const struct part *part)
 {
 	const struct part_head *head = &part->head;
 	struct view view;
@@ -77,8 +85,11 @@ static void json_part(struct text *out, const struct call *call, const struct pa
 	view_part(&view, call, part);
 	text_add(out, "{");
 	json_name(out, "name", view.name);
-	text_add(out, ",\"id\":%u,\"direction\":\"%s\",\"length\":%u,\"flags\":%u,\"element\":%u", head->id,
-		 direction_name(view.direction), head->length, head->attr_flags_after, head->attr_data);
+	text_add(
+		out,
+		",\"id\":%u,\"direction\":\"%s\",\"length\":%u,\"flags\":%u,\"element\":%u",
+		head->id, direction_name(view.direction), head->length,
+		head->attr_flags_after, head->attr_data);
 	if (head->flags & PART_UNREADABLE && !view.is_inline)
 		text_add(out, ",\"bad_pointer\":true");
 	json_side(out, "before", &view, view.before, view.before_size);
@@ -92,9 +103,11 @@ void print_json(struct text *out, const struct call *call)
 	struct fact facts[MAX_FACTS];
 	size_t count = call_facts(call, facts);
 
-	text_add(out, "{\"call\":\"%s\",\"time\":%" PRIu64 ",\"duration\":%" PRIu64, kind_name(head->kind),
-		 head->time, head->duration);
-	text_add(out, ",\"pid\":%u,\"tid\":%u,\"fd\":%d", head->pid, head->tid, head->fd);
+	text_add(out,
+		 "{\"call\":\"%s\",\"time\":%" PRIu64 ",\"duration\":%" PRIu64,
+		 kind_name(head->kind), head->time, head->duration);
+	text_add(out, ",\"pid\":%u,\"tid\":%u,\"fd\":%d", head->pid, head->tid,
+		 head->fd);
 	if (head->kind == KIND_IOCTL || head->kind == KIND_WRITE)
 		text_add(out, ",\"driver\":%" PRIu64, head->arg[ARG_DRIVER]);
 	if (head->flags & CALL_UNREADABLE)
@@ -103,12 +116,15 @@ void print_json(struct text *out, const struct call *call)
 		text_add(out, ",");
 		if (fact->is_enum) {
 			json_name(out, fact->key, fact->name);
-			text_add(out, ",\"%s_id\":%" PRIu64, fact->key, fact->number);
+			text_add(out, ",\"%s_id\":%" PRIu64, fact->key,
+				 fact->number);
 		} else {
-			text_add(out, "\"%s\":\"0x%" PRIx64 "\"", fact->key, fact->number);
+			text_add(out, "\"%s\":\"0x%" PRIx64 "\"", fact->key,
+				 fact->number);
 		}
 	}
-	text_add(out, ",\"result\":%" PRId64 ",\"errno\":%d", head->result, head->error);
+	text_add(out, ",\"result\":%" PRId64 ",\"errno\":%d", head->result,
+		 head->error);
 	if (head->error) {
 		text_add(out, ",\"error\":\"");
 		print_errno(out, head->error);

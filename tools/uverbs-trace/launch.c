@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starting a program with the library in it, and waiting for it and its descendants. */
+/*
+ * Starting a program with the library in it, and waiting for it and its
+ * descendants.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -30,7 +33,10 @@ struct launch {
 	int status;
 };
 
-/* The output has this name until the program has started, so that a failure costs no old file. */
+/*
+ * The output has this name until the program has started, so that a failure
+ * costs no old file.
+ */
 static char draft[PATH_MAX + 8], destination[PATH_MAX];
 
 static void drop_draft(void)
@@ -47,7 +53,9 @@ static int share(int fd)
 	if (copy < 0)
 		copy = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
 	if (copy < 0)
-		die(EXIT_BAD_INPUT, "cannot open a descriptor: %s. Raise 'ulimit -n'.", strerror(errno));
+		die(EXIT_BAD_INPUT,
+		    "cannot open a descriptor: %s. Raise 'ulimit -n'.",
+		    strerror(errno));
 	return copy;
 }
 
@@ -57,14 +65,21 @@ static void choose_program(struct launch *launch)
 
 	if (!program_find(name, launch->program)) {
 		if (strchr(name, '/') && !access(name, F_OK))
-			die(EXIT_UNTRACEABLE, "cannot run %s: it is not an executable file.", name);
-		die(EXIT_NOT_FOUND, "cannot find the program '%s'. Check its name and PATH.", name);
+			die(EXIT_UNTRACEABLE,
+			    "cannot run %s: it is not an executable file.",
+			    name);
+		die(EXIT_NOT_FOUND,
+		    "cannot find the program '%s'. Check its name and PATH.",
+		    name);
 	}
 	obstacle = program_obstacle(launch->program);
 	if (obstacle)
-		die(EXIT_UNTRACEABLE, "cannot trace %s: %s.", launch->program, obstacle);
+		die(EXIT_UNTRACEABLE, "cannot trace %s: %s.", launch->program,
+		    obstacle);
 	if (getenv(SESSION_VARIABLE))
-		die(EXIT_UNTRACEABLE, "cannot trace %s: one uverbs-trace cannot run within another.", name);
+		die(EXIT_UNTRACEABLE,
+		    "cannot trace %s: one uverbs-trace cannot run within another.",
+		    name);
 }
 
 static void append(const struct launch *launch, struct call *call)
@@ -72,7 +87,8 @@ static void append(const struct launch *launch, struct call *call)
 	struct text record = {};
 
 	if (call->head.kind == KIND_HOST) {
-		const struct file_head head = { .magic = FORMAT_MAGIC, .version = FORMAT_VERSION };
+		const struct file_head head = { .magic = FORMAT_MAGIC,
+						.version = FORMAT_VERSION };
 
 		text_append(&record, &head, sizeof(head));
 	}
@@ -81,7 +97,8 @@ static void append(const struct launch *launch, struct call *call)
 	call->head.time = clock_ns(CLOCK_MONOTONIC) - launch->start;
 	call_encode(call, &record);
 	if (!write_all(launch->lines[LINE_FILE], record.data, record.length))
-		die(EXIT_STOPPED, "cannot write %s: %s. Make room, or choose another file.",
+		die(EXIT_STOPPED,
+		    "cannot write %s: %s. Make room, or choose another file.",
 		    launch->request->file, strerror(errno));
 	text_free(&record);
 	call_free(call);
@@ -107,8 +124,10 @@ static void end_recording(const struct launch *launch)
 	struct reader *reader = reader_new(fd);
 	struct call *call = call_new(KIND_END);
 
-	if (fcntl(fd, F_SETFL, 0) || !reader_mend(reader) || fcntl(fd, F_SETFL, O_APPEND))
-		die(EXIT_STOPPED, "cannot finish %s: %s.", launch->request->file, strerror(errno));
+	if (fcntl(fd, F_SETFL, 0) || !reader_mend(reader) ||
+	    fcntl(fd, F_SETFL, O_APPEND))
+		die(EXIT_STOPPED, "cannot finish %s: %s.",
+		    launch->request->file, strerror(errno));
 	reader_free(reader);
 	call->head.result = launch->status;
 	append(launch, call);
@@ -121,14 +140,18 @@ static int open_output(const struct launch *launch)
 	bool exists = !stat(file, &status);
 	int fd;
 
-	if (exists && !stat(launch->program, &program) && program.st_dev == status.st_dev &&
-	    program.st_ino == status.st_ino)
-		die(EXIT_BAD_INPUT, "%s is the program itself. Give -o another name.", file);
+	if (exists && !stat(launch->program, &program) &&
+	    program.st_dev == status.st_dev && program.st_ino == status.st_ino)
+		die(EXIT_BAD_INPUT,
+		    "%s is the program itself. Give -o another name.", file);
 	if (launch->request->mode == MODE_RUN && exists &&
-	    (!S_ISREG(status.st_mode) || !strncmp(file, "/dev/std", 8) || !strncmp(file, "/dev/fd/", 8))) {
+	    (!S_ISREG(status.st_mode) || !strncmp(file, "/dev/std", 8) ||
+	     !strncmp(file, "/dev/fd/", 8))) {
 		fd = open(file, O_WRONLY | O_APPEND | O_CLOEXEC);
 	} else if (exists && !S_ISREG(status.st_mode)) {
-		die(EXIT_BAD_INPUT, "%s is not a regular file, which a recording must be.", file);
+		die(EXIT_BAD_INPUT,
+		    "%s is not a regular file, which a recording must be.",
+		    file);
 	} else {
 		if (!realpath(file, destination))
 			snprintf(destination, sizeof(destination), "%s", file);
@@ -138,7 +161,8 @@ static int open_output(const struct launch *launch)
 			atexit(drop_draft);
 	}
 	if (fd < 0)
-		die(EXIT_BAD_INPUT, "cannot write %s: %s. Choose another file.", file, strerror(errno));
+		die(EXIT_BAD_INPUT, "cannot write %s: %s. Choose another file.",
+		    file, strerror(errno));
 	return fd;
 }
 
@@ -148,11 +172,13 @@ static void open_lines(struct launch *launch)
 	int state, messages, file;
 
 	/* With standard error closed, what would go there is thrown away. */
-	messages = fcntl(STDERR_FILENO, F_GETFD) < 0 ? open("/dev/null", O_WRONLY | O_CLOEXEC) :
-						       STDERR_FILENO;
+	messages = fcntl(STDERR_FILENO, F_GETFD) < 0 ?
+			   open("/dev/null", O_WRONLY | O_CLOEXEC) :
+			   STDERR_FILENO;
 	state = memfd_create("uverbs-trace", MFD_CLOEXEC);
 	if (state < 0 || ftruncate(state, sizeof(struct state)))
-		die(EXIT_STOPPED, "cannot make a file in memory: %s.", strerror(errno));
+		die(EXIT_STOPPED, "cannot make a file in memory: %s.",
+		    strerror(errno));
 	if (request->mode == MODE_REPLAY) {
 		referee_start(&launch->referee, request, state);
 		file = launch->referee.reader->fd;
@@ -166,11 +192,14 @@ static void open_lines(struct launch *launch)
 
 static void find_library(struct text *name)
 {
-	static const char *const places[] = { "", "/../lib/uverbs-trace", "/../lib64/uverbs-trace" };
+	static const char *const places[] = { "", "/../lib/uverbs-trace",
+					      "/../lib64/uverbs-trace" };
 	char self[PATH_MAX], path[PATH_MAX];
 
 	if (!realpath("/proc/self/exe", self))
-		die(EXIT_UNTRACEABLE, "cannot read /proc/self/exe: %s. Mount /proc.", strerror(errno));
+		die(EXIT_UNTRACEABLE,
+		    "cannot read /proc/self/exe: %s. Mount /proc.",
+		    strerror(errno));
 	*strrchr(self, '/') = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		name->length = 0;
@@ -180,12 +209,14 @@ static void find_library(struct text *name)
 		name->length = 0;
 		/* LD_PRELOAD has no way to quote these. */
 		if (strpbrk(path, " :$"))
-			text_add(name, "/proc/%d/fd/%d", getpid(), open(path, O_RDONLY | O_CLOEXEC));
+			text_add(name, "/proc/%d/fd/%d", getpid(),
+				 open(path, O_RDONLY | O_CLOEXEC));
 		else
 			text_add(name, "%s", path);
 		return;
 	}
-	die(EXIT_UNTRACEABLE, "cannot find " LIBRARY ". Put it in %s, beside the command.", self);
+	die(EXIT_UNTRACEABLE,
+	    "cannot find " LIBRARY ". Put it in %s, beside the command.", self);
 }
 
 static void prepend_variable(const char *name, struct text *value)
@@ -208,13 +239,14 @@ static void set_environment(const struct launch *launch)
 	text_add(&value, "verify_asan_link_order=0");
 	prepend_variable("ASAN_OPTIONS", &value);
 
-	text_add(&value, "%d %u %d %" PRIu64, launch->request->mode, launch->request->options, getpid(),
-		 launch->start);
+	text_add(&value, "%d %u %d %" PRIu64, launch->request->mode,
+		 launch->request->options, getpid(), launch->start);
 	for (int line = 0; line < LINES; line++) {
 		struct stat status = {};
 
 		fstat(launch->lines[line], &status);
-		text_add(&value, " %d %lu %lu", launch->lines[line], status.st_dev, status.st_ino);
+		text_add(&value, " %d %lu %lu", launch->lines[line],
+			 status.st_dev, status.st_ino);
 	}
 	setenv(SESSION_VARIABLE, value.data, 1);
 	text_free(&value);
@@ -222,7 +254,8 @@ static void set_environment(const struct launch *launch)
 
 static void start_program(struct launch *launch)
 {
-	static const int awaited[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE };
+	static const int awaited[] = { SIGCHLD, SIGHUP,	 SIGINT,  SIGQUIT,
+				       SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE };
 	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
 	int ends[2], error;
 
@@ -232,7 +265,8 @@ static void start_program(struct launch *launch)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	launch->child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
 	if (launch->child < 0)
-		die(EXIT_UNTRACEABLE, "cannot start a process: %s.", strerror(errno));
+		die(EXIT_UNTRACEABLE, "cannot start a process: %s.",
+		    strerror(errno));
 	if (!launch->child) {
 		signal(SIGCHLD, inherited);
 		sigprocmask(SIG_SETMASK, &launch->old_signals, NULL);
@@ -242,18 +276,24 @@ static void start_program(struct launch *launch)
 	}
 	close(ends[1]);
 	if (read(ends[0], &error, sizeof(error)) == sizeof(error))
-		die(EXIT_UNTRACEABLE, "cannot run %s: %s.", launch->program, strerror(error));
+		die(EXIT_UNTRACEABLE, "cannot run %s: %s.", launch->program,
+		    strerror(error));
 	close(ends[0]);
 	if (draft[0] && rename(draft, destination))
-		say("cannot rename %s: %s. The output stays under that name.", draft, strerror(errno));
+		say("cannot rename %s: %s. The output stays under that name.",
+		    draft, strerror(errno));
 	draft[0] = 0;
 }
 
-/* Once the program itself has ended, a signal ends the wait for what it left running. */
+/*
+ * Once the program itself has ended, a signal ends the wait for what it left
+ * running.
+ */
 static void await_program(struct launch *launch)
 {
 	const struct timespec tick = { .tv_nsec = TICK_NS };
-	bool replay = launch->request->mode == MODE_REPLAY, running = true, stopped = false;
+	bool replay = launch->request->mode == MODE_REPLAY, running = true,
+	     stopped = false;
 
 	for (;;) {
 		int status, number;
@@ -268,11 +308,13 @@ static void await_program(struct launch *launch)
 		}
 		if (pid < 0 || (stopped && !running))
 			return;
-		number = sigtimedwait(&launch->signals, &info, replay ? &tick : NULL);
+		number = sigtimedwait(&launch->signals, &info,
+				      replay ? &tick : NULL);
 		if (number < 0 && replay && referee_tick(&launch->referee)) {
 			stopped = true;
 			number = SIGKILL;
-		} else if (number < 0 || number == SIGCHLD || number == SIGPIPE) {
+		} else if (number < 0 || number == SIGCHLD ||
+			   number == SIGPIPE) {
 			continue;
 		}
 		if (!running)
@@ -288,7 +330,8 @@ static int conclude(struct launch *launch)
 	const struct request *request = launch->request;
 	struct state state = {};
 
-	if (pread(launch->lines[LINE_STATE], &state, sizeof(state), 0) < 0 || state.lost)
+	if (pread(launch->lines[LINE_STATE], &state, sizeof(state), 0) < 0 ||
+	    state.lost)
 		die(EXIT_STOPPED, "the output lacks some calls; see above.");
 	if (request->mode == MODE_RECORD)
 		end_recording(launch);
@@ -296,13 +339,20 @@ static int conclude(struct launch *launch)
 		say("%s was ended by a signal: %s.", request->program[0],
 		    strsignal(WTERMSIG(launch->status)));
 	if (!state.attached && WIFEXITED(launch->status))
-		die(EXIT_UNTRACEABLE, "%s did not load " LIBRARY ", so nothing was traced. %s",
-		    launch->program, "It must start, use this machine's C library, and heed LD_PRELOAD.");
-	/* Why a program that crashed made no more calls is plain, and its status says more. */
-	if (request->mode == MODE_REPLAY && (state.stopped || WIFEXITED(launch->status)) &&
+		die(EXIT_UNTRACEABLE,
+		    "%s did not load " LIBRARY ", so nothing was traced. %s",
+		    launch->program,
+		    "It must start, use this machine's C library, and heed LD_PRELOAD.");
+	/*
+	 * Why a program that crashed made no more calls is plain, and its
+	 * status says more.
+	 */
+	if (request->mode == MODE_REPLAY &&
+	    (state.stopped || WIFEXITED(launch->status)) &&
 	    !referee_finish(&launch->referee))
 		return EXIT_STOPPED;
-	return WIFSIGNALED(launch->status) ? 128 + WTERMSIG(launch->status) : WEXITSTATUS(launch->status);
+	return WIFSIGNALED(launch->status) ? 128 + WTERMSIG(launch->status) :
+					     WEXITSTATUS(launch->status);
 }
 
 int launch(const struct request *request)

@@ -14,7 +14,8 @@
 #include "print.h"
 
 #define MAX_PATIENCE 86400
-#define misuse(format, ...) die(EXIT_BAD_INPUT, format " See 'uverbs-trace --help'.", ##__VA_ARGS__)
+#define misuse(format, ...) \
+	die(EXIT_BAD_INPUT, format " See 'uverbs-trace --help'.", ##__VA_ARGS__)
 
 static const char usage[] =
 	"usage: uverbs-trace run    [--json] [--all] [-o FILE] -- PROGRAM...\n"
@@ -83,10 +84,12 @@ struct reader *recording_open(const char *path)
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
-		die(EXIT_BAD_INPUT, "cannot read %s: %s. Check its name and its owner.", path,
+		die(EXIT_BAD_INPUT,
+		    "cannot read %s: %s. Check its name and its owner.", path,
 		    strerror(errno));
 	if (!S_ISREG(status.st_mode))
-		die(EXIT_BAD_INPUT, "%s is not a regular file. Give a file from 'uverbs-trace record'.",
+		die(EXIT_BAD_INPUT,
+		    "%s is not a regular file. Give a file from 'uverbs-trace record'.",
 		    path);
 	return reader_new(fd);
 }
@@ -97,10 +100,12 @@ static bool show_record(struct reader *reader, uint64_t offset, void *context)
 	static struct text out;
 
 	(void)offset;
-	if (!kind_is_verbs(reader->call.head.kind) && !(request->options & OPTION_ALL))
+	if (!kind_is_verbs(reader->call.head.kind) &&
+	    !(request->options & OPTION_ALL))
 		return true;
 	out.length = 0;
-	(request->options & OPTION_JSON ? print_json : print_text)(&out, &reader->call);
+	(request->options & OPTION_JSON ? print_json :
+					  print_text)(&out, &reader->call);
 	return fwrite(out.data, 1, out.length, stdout) == out.length;
 }
 
@@ -110,7 +115,8 @@ static int show(struct request *request)
 	bool whole = reader_walk(reader, show_record, request);
 
 	if (fflush(stdout) || ferror(stdout))
-		die(EXIT_BAD_INPUT, "cannot write the output: %s.", strerror(errno));
+		die(EXIT_BAD_INPUT, "cannot write the output: %s.",
+		    strerror(errno));
 	if (!whole)
 		die(EXIT_BAD_INPUT, "%s %s", request->file, reader->error);
 	reader_free(reader);
@@ -119,11 +125,13 @@ static int show(struct request *request)
 
 static int diff(const char *const *files)
 {
-	struct reader *a = recording_open(files[0]), *b = recording_open(files[1]);
+	struct reader *a = recording_open(files[0]),
+		      *b = recording_open(files[1]);
 	long different = diff_recordings(a, b, STDOUT_FILENO);
 
 	if (different < 0)
-		die(EXIT_BAD_INPUT, "%s %s", files[!a->error[0]], a->error[0] ? a->error : b->error);
+		die(EXIT_BAD_INPUT, "%s %s", files[!a->error[0]],
+		    a->error[0] ? a->error : b->error);
 	reader_free(a);
 	reader_free(b);
 	return different ? EXIT_DIFFERENT : 0;
@@ -138,25 +146,30 @@ static unsigned int parse_seconds(const char *word)
 {
 	unsigned long seconds = strtoul(word, NULL, 10);
 
-	if (!*word || word[strspn(word, "0123456789")] || seconds > MAX_PATIENCE)
-		misuse("--patience takes whole seconds up to %d, not '%s'.", MAX_PATIENCE, word);
+	if (!*word || word[strspn(word, "0123456789")] ||
+	    seconds > MAX_PATIENCE)
+		misuse("--patience takes whole seconds up to %d, not '%s'.",
+		       MAX_PATIENCE, word);
 	return seconds;
 }
 
 /* Returns the option's last word. */
-static char **parse_option(struct request *request, const struct subcommand *subcommand, char **word)
+static char **parse_option(struct request *request,
+			   const struct subcommand *subcommand, char **word)
 {
 	char *value = strchr(*word, '='), name[32];
 
 	if (is_help(*word))
 		exit(fputs(usage, stdout) < 0);
 	snprintf(name, sizeof(name), " %.*s ", (int)strcspn(*word, "="), *word);
-	if (!strstr(subcommand->options, name) || strchr(name + 1, ' ') != name + strlen(name) - 1)
+	if (!strstr(subcommand->options, name) ||
+	    strchr(name + 1, ' ') != name + strlen(name) - 1)
 		misuse("%s has no option %s.", subcommand->name, *word);
 	if (!strcmp(name, " --json ") || !strcmp(name, " --all ")) {
 		if (value)
 			misuse("the option%stakes no value.", name);
-		request->options |= strcmp(name, " --json ") ? OPTION_ALL : OPTION_JSON;
+		request->options |= strcmp(name, " --json ") ? OPTION_ALL :
+							       OPTION_JSON;
 		return word;
 	}
 	value = value ? value + 1 : *++word;
@@ -171,7 +184,8 @@ static char **parse_option(struct request *request, const struct subcommand *sub
 
 static int obey(const struct subcommand *subcommand, char **word)
 {
-	struct request request = { .mode = subcommand->mode, .patience = DEFAULT_PATIENCE };
+	struct request request = { .mode = subcommand->mode,
+				   .patience = DEFAULT_PATIENCE };
 	const char *files[2] = {};
 	bool options = true;
 	int count = 0;
@@ -181,13 +195,15 @@ static int obey(const struct subcommand *subcommand, char **word)
 			options = false;
 		else if (options && **word == '-' && (*word)[1])
 			word = parse_option(&request, subcommand, word);
-		else if (count < subcommand->files && (options || !request.mode))
+		else if (count < subcommand->files &&
+			 (options || !request.mode))
 			files[count++] = *word;
 		else
 			break;
 	}
 	if (count < subcommand->files || (*word && !request.mode))
-		misuse("%s takes %s.", subcommand->name, subcommand->files > 1 ? "two files" : "one file");
+		misuse("%s takes %s.", subcommand->name,
+		       subcommand->files > 1 ? "two files" : "one file");
 	if (count)
 		request.file = files[0];
 	if (count && !request.mode)

@@ -295,7 +295,8 @@ class Table:
             yield from (f'\t{{ {value:#x}, "{member}" }},' for value, member in sorted(members.items()))
             yield "\t{},\n};"
         for name, table in self.rows.items():
-            yield f"\nstatic const struct {'name' if name == 'opcodes' else name[:-1]} {name}[] = {{"
+            kind = {"opcodes": "name", "privates": "private_data"}.get(name, name[:-1])
+            yield f"\nstatic const struct {kind} {name}[] = {{"
             for key, row in sorted(table.items()):
                 numbers = ", ".join(f"{number:#x}" for number in key[:1 if name == "privates" else None])
                 yield f"\t{{ {numbers}, {row} }},"

@@ -10,27 +10,39 @@
 
 #define MOST_BYTES 256
 #define MOST_OLD_BYTES 16
-#define NAMED(constant) { constant, #constant }
+#define NAMED(constant)             \
+	{                           \
+		constant, #constant \
+	}
 
 static const struct name protocols[] = {
-	NAMED(NETLINK_ROUTE), NAMED(NETLINK_GENERIC), NAMED(NETLINK_RDMA), {},
+	NAMED(NETLINK_ROUTE),
+	NAMED(NETLINK_GENERIC),
+	NAMED(NETLINK_RDMA),
+	{},
 };
 
 static const struct name requests[] = {
-	NAMED(SIOCGIFNAME), NAMED(SIOCGIFINDEX), NAMED(SIOCGIFFLAGS), NAMED(SIOCSIFFLAGS), NAMED(SIOCGIFMTU),
-	NAMED(SIOCSIFMTU), NAMED(SIOCGIFHWADDR), NAMED(SIOCGIFADDR), NAMED(SIOCETHTOOL), {},
+	NAMED(SIOCGIFNAME),   NAMED(SIOCGIFINDEX),
+	NAMED(SIOCGIFFLAGS),  NAMED(SIOCSIFFLAGS),
+	NAMED(SIOCGIFMTU),    NAMED(SIOCSIFMTU),
+	NAMED(SIOCGIFHWADDR), NAMED(SIOCGIFADDR),
+	NAMED(SIOCETHTOOL),   {},
 };
 
 static const struct name actions[] = {
-	{ FILE_OPEN, "open" }, { FILE_STAT, "stat" }, { FILE_LSTAT, "lstat" }, { FILE_ACCESS, "access" },
-	{ FILE_READLINK, "readlink" }, { FILE_REALPATH, "realpath" }, { FILE_LIST, "list" }, {},
+	{ FILE_OPEN, "open" },	       { FILE_STAT, "stat" },
+	{ FILE_LSTAT, "lstat" },       { FILE_ACCESS, "access" },
+	{ FILE_READLINK, "readlink" }, { FILE_REALPATH, "realpath" },
+	{ FILE_LIST, "list" },	       {},
 };
 
 const char *kind_name(enum kind kind)
 {
 	static const char *const names[KIND_LIMIT] = {
-		NULL, "host", "end", "process", "open", "ioctl", "write", "mmap", "event", "socket", "send",
-		"reply", "notice", "file", "interface", "ready",
+		NULL,	  "host", "end",       "process", "open", "ioctl",
+		"write",  "mmap", "event",     "socket",  "send", "reply",
+		"notice", "file", "interface", "ready",
 	};
 
 	return names[kind];
@@ -38,7 +50,8 @@ const char *kind_name(enum kind kind)
 
 const char *direction_name(enum direction direction)
 {
-	static const char *const names[] = { "in", "out", "use", "new", "destroy" };
+	static const char *const names[] = { "in", "out", "use", "new",
+					     "destroy" };
 
 	return names[direction];
 }
@@ -54,33 +67,47 @@ size_t call_facts(const struct call *call, struct fact *facts)
 	switch (call->head.flags & CALL_UNREADABLE ? 0 : call->head.kind) {
 	case KIND_IOCTL:
 		number = arg[ARG_OBJECT];
-		*fact++ = (struct fact){ "object", schema_object(arg[ARG_DRIVER], number), number, true };
-		*fact++ = (struct fact){ "method", schema_method(arg[ARG_DRIVER], number, arg[ARG_METHOD]),
+		*fact++ = (struct fact){ "object",
+					 schema_object(arg[ARG_DRIVER], number),
+					 number, true };
+		*fact++ = (struct fact){ "method",
+					 schema_method(arg[ARG_DRIVER], number,
+						       arg[ARG_METHOD]),
 					 arg[ARG_METHOD], true };
 		break;
 	case KIND_MMAP:
 		*fact++ = (struct fact){ "length", .number = arg[ARG_LENGTH] };
-		*fact++ = (struct fact){ "protection", .number = arg[ARG_PROTECTION] };
+		*fact++ = (struct fact){ "protection",
+					 .number = arg[ARG_PROTECTION] };
 		*fact++ = (struct fact){ "offset", .number = arg[ARG_OFFSET] };
 		break;
 	case KIND_SOCKET:
-		*fact++ = (struct fact){ "protocol", schema_name(protocols, arg[0]), arg[0], true };
+		*fact++ = (struct fact){ "protocol",
+					 schema_name(protocols, arg[0]), arg[0],
+					 true };
 		break;
 	case KIND_FILE:
-		*fact++ = (struct fact){ "action", schema_name(actions, arg[0]), arg[0], true };
+		*fact++ = (struct fact){ "action", schema_name(actions, arg[0]),
+					 arg[0], true };
 		break;
 	case KIND_INTERFACE:
-		*fact++ = (struct fact){ "request", schema_name(requests, arg[0]), arg[0], true };
-		*fact++ = (struct fact){ "selector", .number = arg[ARG_SELECTOR] };
+		*fact++ = (struct fact){ "request",
+					 schema_name(requests, arg[0]), arg[0],
+					 true };
+		*fact++ = (struct fact){ "selector",
+					 .number = arg[ARG_SELECTOR] };
 		break;
 	}
 	if (call_command(call, &number)) {
 		const struct command *command = schema_command(number);
 
-		*fact++ = (struct fact){ "command", command ? command->name : NULL, number, true };
+		*fact++ = (struct fact){ "command",
+					 command ? command->name : NULL, number,
+					 true };
 	}
 	if (call_opcode(call, &opcode))
-		*fact++ = (struct fact){ "opcode", schema_opcode(opcode), opcode, true };
+		*fact++ = (struct fact){ "opcode", schema_opcode(opcode),
+					 opcode, true };
 	return fact - facts;
 }
 
@@ -96,7 +123,8 @@ void print_errno(struct text *out, int error)
 }
 
 /* Zeros at the end are left out, as is whatever passes the limit. */
-static void print_bytes(struct text *out, const uint8_t *bytes, size_t size, size_t most)
+static void print_bytes(struct text *out, const uint8_t *bytes, size_t size,
+			size_t most)
 {
 	size_t used = size;
 
@@ -110,12 +138,15 @@ static void print_bytes(struct text *out, const uint8_t *bytes, size_t size, siz
 	text_add(out, "%s]", used > most ? " ..." : "");
 }
 
-static void print_flags(struct text *out, const struct name *names, uint64_t value)
+static void print_flags(struct text *out, const struct name *names,
+			uint64_t value)
 {
 	const char *separator = "";
 
 	for (int bit = 0; bit < 64; bit++) {
-		const char *name = value >> bit & 1 ? schema_name(names, 1ULL << bit) : NULL;
+		const char *name = value >> bit & 1 ?
+					   schema_name(names, 1ULL << bit) :
+					   NULL;
 
 		if (name) {
 			text_add(out, "%s%s", separator, name);
@@ -128,7 +159,8 @@ static void print_flags(struct text *out, const struct name *names, uint64_t val
 }
 
 /* The bytes are those of the whole part. */
-void print_field(struct text *out, const struct view *view, const struct field *field, const uint8_t *bytes)
+void print_field(struct text *out, const struct view *view,
+		 const struct field *field, const uint8_t *bytes)
 {
 	uint64_t value = load(bytes + field->offset, field->size);
 
@@ -136,21 +168,25 @@ void print_field(struct text *out, const struct view *view, const struct field *
 		text_add_quoted(out, bytes + field->offset, field->size);
 	else if (field->size > sizeof(value) || field->role == ROLE_BYTES ||
 		 (field->role >= ROLE_FIRMWARE && view->name))
-		print_bytes(out, bytes + field->offset, field->size, MOST_BYTES);
+		print_bytes(out, bytes + field->offset, field->size,
+			    MOST_BYTES);
 	else if (field->role == ROLE_FLAGS)
 		print_flags(out, view->names, value);
 	else if (schema_name(view->names, value))
 		text_add(out, "%s", schema_name(view->names, value));
 	else if (field->role == ROLE_FD)
 		text_add(out, "%d", (int32_t)value);
-	else if (field->role == ROLE_ADDRESS || field->role == ROLE_UNKNOWN || value > UINT16_MAX ||
-		 (field->name && (strstr(field->name, "mask") || strstr(field->name, "flags"))))
+	else if (field->role == ROLE_ADDRESS || field->role == ROLE_UNKNOWN ||
+		 value > UINT16_MAX ||
+		 (field->name && (strstr(field->name, "mask") ||
+				  strstr(field->name, "flags"))))
 		text_add(out, "%#" PRIx64, value);
 	else
 		text_add(out, "%" PRIu64, value);
 }
 
-static void print_value(struct text *out, const struct view *view, const uint8_t *bytes, size_t size)
+static void print_value(struct text *out, const struct view *view,
+			const uint8_t *bytes, size_t size)
 {
 	struct cursor cursor = {};
 	const char *separator = "";
@@ -160,7 +196,8 @@ static void print_value(struct text *out, const struct view *view, const uint8_t
 	while (view_next(view, size, &cursor)) {
 		if (cursor.field.role == ROLE_PADDING)
 			continue;
-		text_add(out, "%s", cursor.element != element ? "} {" : separator);
+		text_add(out, "%s",
+			 cursor.element != element ? "} {" : separator);
 		if (cursor.field.name)
 			text_add(out, "%s=", cursor.field.name);
 		print_field(out, view, &cursor.field, bytes);
@@ -172,8 +209,10 @@ static void print_value(struct text *out, const struct view *view, const uint8_t
 
 static void print_output(struct text *out, const struct view *view)
 {
-	if (view->before_size > sizeof(uint64_t) || (view->before_size && view->layout))
-		print_bytes(out, view->before, view->before_size, MOST_OLD_BYTES);
+	if (view->before_size > sizeof(uint64_t) ||
+	    (view->before_size && view->layout))
+		print_bytes(out, view->before, view->before_size,
+			    MOST_OLD_BYTES);
 	else if (view->before_size)
 		print_value(out, view, view->before, view->before_size);
 	text_add(out, "%s", view->before_size ? " -> " : "");
@@ -183,7 +222,8 @@ static void print_output(struct text *out, const struct view *view)
 	print_value(out, view, view->after, view->after_size);
 }
 
-static void print_part(struct text *out, const struct call *call, const struct part *part, bool done)
+static void print_part(struct text *out, const struct call *call,
+		       const struct part *part, bool done)
 {
 	struct view view;
 
@@ -207,7 +247,8 @@ static void print_part(struct text *out, const struct call *call, const struct p
 		text_add(out, "[%u]", part->head.length);
 	else if (call->head.error && !(part->head.flags & PART_WRITTEN) &&
 		 view.before_size == view.after_size &&
-		 (!view.after_size || !memcmp(view.before, view.after, view.after_size)))
+		 (!view.after_size ||
+		  !memcmp(view.before, view.after, view.after_size)))
 		text_add(out, "unchanged");
 	else
 		print_output(out, &view);
@@ -220,7 +261,10 @@ static void print_result(struct text *out, const struct call_head *head)
 		text_add(out, " = -1 ");
 		print_errno(out, head->error);
 	} else {
-		text_add(out, head->kind == KIND_MMAP ? " = %#" PRIx64 : " = %" PRId64, head->result);
+		text_add(out,
+			 head->kind == KIND_MMAP ? " = %#" PRIx64 :
+						   " = %" PRId64,
+			 head->result);
 	}
 	text_add(out, " <%.6f>", (double)head->duration / NANO);
 }
@@ -245,7 +289,8 @@ static void print_call(struct text *out, const struct call *call, bool done)
 	if (head->kind == KIND_END && WIFSIGNALED(head->result))
 		text_add(out, " by signal %d", WTERMSIG((int)head->result));
 	else if (head->kind == KIND_END)
-		text_add(out, " with status %d", WEXITSTATUS((int)head->result));
+		text_add(out, " with status %d",
+			 WEXITSTATUS((int)head->result));
 	else if (done && head->kind > KIND_PROCESS && head->kind != KIND_READY)
 		print_result(out, head);
 	text_add(out, "\n");
@@ -270,7 +315,8 @@ void print_text(struct text *out, const struct call *call)
 	print_call(out, call, true);
 }
 
-void print_indented(struct text *out, const char *prefix, const struct text *lines)
+void print_indented(struct text *out, const char *prefix,
+		    const struct text *lines)
 {
 	for (size_t at = 0, length; at < lines->length; at += length) {
 		length = strcspn(lines->data + at, "\n") + 1;

@@ -20,10 +20,12 @@ const char *kind_name(enum kind kind);
 const char *direction_name(enum direction direction);
 
 void print_errno(struct text *out, int error);
-void print_field(struct text *out, const struct view *view, const struct field *field, const uint8_t *bytes);
+void print_field(struct text *out, const struct view *view,
+		 const struct field *field, const uint8_t *bytes);
 void print_request(struct text *out, const struct call *call);
 void print_text(struct text *out, const struct call *call);
 void print_json(struct text *out, const struct call *call);
-void print_indented(struct text *out, const char *prefix, const struct text *lines);
+void print_indented(struct text *out, const char *prefix,
+		    const struct text *lines);
 
 #endif

@@ -19,7 +19,8 @@ static bool is_executable(const char *path)
 {
 	struct stat status;
 
-	return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
+	return !stat(path, &status) && S_ISREG(status.st_mode) &&
+	       !access(path, X_OK);
 }
 
 bool program_find(const char *name, char path[PATH_MAX])
@@ -27,12 +28,13 @@ bool program_find(const char *name, char path[PATH_MAX])
 	const char *folders = getenv("PATH");
 
 	if (strchr(name, '/'))
-		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_executable(path);
+		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX &&
+		       is_executable(path);
 	for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
 		int length = (int)strcspn(folders, ":");
 
-		if (snprintf(path, PATH_MAX, "%.*s%s/%s", length, folders, length ? "" : ".", name) <
-			    PATH_MAX &&
+		if (snprintf(path, PATH_MAX, "%.*s%s/%s", length, folders,
+			     length ? "" : ".", name) < PATH_MAX &&
 		    is_executable(path))
 			return true;
 		folders += length;
@@ -47,24 +49,31 @@ static const char *privilege_obstacle(const char *path)
 	struct statvfs mount;
 	struct stat status;
 
-	if (stat(path, &status) || (!statvfs(path, &mount) && mount.f_flag & ST_NOSUID))
+	if (stat(path, &status) ||
+	    (!statvfs(path, &mount) && mount.f_flag & ST_NOSUID))
 		return NULL;
 	if (status.st_mode & S_ISUID && status.st_uid != getuid())
 		return "it is setuid. Trace it as its owner, or trace a plain copy";
-	if (status.st_mode & S_ISGID && status.st_mode & 0010 && status.st_gid != getgid())
+	if (status.st_mode & S_ISGID && status.st_mode & 0010 &&
+	    status.st_gid != getgid())
 		return "it is setgid. Trace it with its group as yours, or trace a plain copy";
 	if (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)
 		return "it has file capabilities. Trace it as root, or trace a plain copy";
 	return NULL;
 }
 
-/* The loader itself has no interpreter either, but unlike a static program it has a name. */
+/*
+ * The loader itself has no interpreter either, but unlike a static program it
+ * has a name.
+ */
 static bool has_soname(int fd, const Elf64_Phdr *segment)
 {
 	Elf64_Dyn entry;
 
-	for (uint64_t at = 0; at < min64(segment->p_filesz, 4096); at += sizeof(entry))
-		if (pread(fd, &entry, sizeof(entry), (off_t)(segment->p_offset + at)) == sizeof(entry) &&
+	for (uint64_t at = 0; at < min64(segment->p_filesz, 4096);
+	     at += sizeof(entry))
+		if (pread(fd, &entry, sizeof(entry),
+			  (off_t)(segment->p_offset + at)) == sizeof(entry) &&
 		    entry.d_tag == DT_SONAME)
 			return true;
 	return false;
@@ -77,16 +86,21 @@ static const char *elf_obstacle(int fd, const Elf64_Ehdr *head)
 	if (head->e_ident[EI_CLASS] != ELFCLASS64)
 		return "it is a 32-bit program. Build it for 64 bits";
 	for (size_t i = 0; i < head->e_phnum; i++) {
-		if (pread(fd, &segment, sizeof(segment), (off_t)(head->e_phoff + i * sizeof(segment))) !=
+		if (pread(fd, &segment, sizeof(segment),
+			  (off_t)(head->e_phoff + i * sizeof(segment))) !=
 		    sizeof(segment))
 			return NULL;
-		if (segment.p_type == PT_INTERP || (segment.p_type == PT_DYNAMIC && has_soname(fd, &segment)))
+		if (segment.p_type == PT_INTERP ||
+		    (segment.p_type == PT_DYNAMIC && has_soname(fd, &segment)))
 			return NULL;
 	}
 	return "it is statically linked. Link it to the C library dynamically";
 }
 
-/* Why the library would not get into a program and what to do about it, or NULL. */
+/*
+ * Why the library would not get into a program and what to do about it, or
+ * NULL.
+ */
 const char *program_obstacle(const char *path)
 {
 	union {
@@ -102,8 +116,8 @@ const char *program_obstacle(const char *path)
 		if (fd < 0)
 			return obstacle;
 		memset(&start, 0, sizeof(start));
-		if (pread(fd, &start, sizeof(start.line) - 1, 0) > 0 && !obstacle &&
-		    !memcmp(start.elf.e_ident, ELFMAG, SELFMAG))
+		if (pread(fd, &start, sizeof(start.line) - 1, 0) > 0 &&
+		    !obstacle && !memcmp(start.elf.e_ident, ELFMAG, SELFMAG))
 			obstacle = elf_obstacle(fd, &start.elf);
 		close(fd);
 		if (strncmp(start.line, "#!", 2) != 0)
@@ -118,12 +132,20 @@ const char *program_obstacle(const char *path)
 /* The pid of the other process that holds a watch, or 0. */
 int watch_holder(int state, size_t streams, size_t index)
 {
-	struct flock lock = { .l_type = F_WRLCK, .l_start = watch_offset(streams, index), .l_len = 1 };
+	struct flock lock = { .l_type = F_WRLCK,
+			      .l_start = watch_offset(streams, index),
+			      .l_len = 1 };
 
-	return fcntl(state, F_GETLK, &lock) || lock.l_type == F_UNLCK || lock.l_pid < 0 ? 0 : lock.l_pid;
+	return fcntl(state, F_GETLK, &lock) || lock.l_type == F_UNLCK ||
+			       lock.l_pid < 0 ?
+		       0 :
+		       lock.l_pid;
 }
 
-/* Is a debugger attached? strace and rr trace a process too, but nobody waits there. */
+/*
+ * Is a debugger attached? strace and rr trace a process too, but nobody waits
+ * there.
+ */
 bool process_is_debugged(int pid)
 {
 	char text[1024];
@@ -133,7 +155,8 @@ bool process_is_debugged(int pid)
 		ssize_t size;
 		int fd;
 
-		snprintf(text, sizeof(text), "/proc/%d/%s", pid, step ? "comm" : "status");
+		snprintf(text, sizeof(text), "/proc/%d/%s", pid,
+			 step ? "comm" : "status");
 		fd = open(text, O_RDONLY | O_CLOEXEC);
 		if (fd < 0)
 			return false;
@@ -141,7 +164,9 @@ bool process_is_debugged(int pid)
 		close(fd);
 		text[size > 0 ? size : 0] = 0;
 		tracer = strstr(text, "\nTracerPid:");
-		pid = tracer ? (int)strtol(tracer + strlen("\nTracerPid:"), NULL, 10) : 0;
+		pid = tracer ? (int)strtol(tracer + strlen("\nTracerPid:"),
+					   NULL, 10) :
+			       0;
 	}
 	return strstr(text, "gdb") || strstr(text, "lldb");
 }

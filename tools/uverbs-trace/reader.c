@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reading, checking and mending a recording. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -28,7 +29,7 @@ void reader_free(struct reader *reader)
 	heap_free(reader);
 }
 
-static bool __attribute__((format(printf, 2, 3))) fail(struct reader *reader, const char *format, ...)
+static FORMAT(2) bool fail(struct reader *reader, const char *format, ...)
 {
 	va_list values;
 
@@ -40,20 +41,25 @@ static bool __attribute__((format(printf, 2, 3))) fail(struct reader *reader, co
 
 static bool fail_short(struct reader *reader)
 {
-	return fail(reader, "is truncated: it stops at byte %" PRIu64 ", before its end mark. %s",
+	return fail(reader,
+		    "is truncated: it stops at byte %" PRIu64
+		    ", before its end mark. %s",
 		    reader->size, ASK_AGAIN);
 }
 
 static bool fail_record(struct reader *reader, uint64_t offset, const char *how)
 {
-	return fail(reader, "is corrupt: the record at byte %" PRIu64 " %s. " ASK_AGAIN, offset, how);
+	return fail(reader,
+		    "is corrupt: the record at byte %" PRIu64 " %s. " ASK_AGAIN,
+		    offset, how);
 }
 
 static uint8_t *fetch(struct reader *reader, uint64_t offset, size_t size)
 {
 	ssize_t got;
 
-	if (offset >= reader->start && offset + size <= reader->start + reader->filled)
+	if (offset >= reader->start &&
+	    offset + size <= reader->start + reader->filled)
 		return reader->window + (offset - reader->start);
 	if (offset + size > reader->size) {
 		fail_short(reader);
@@ -63,12 +69,14 @@ static uint8_t *fetch(struct reader *reader, uint64_t offset, size_t size)
 		reader->room = size > WINDOW ? size : WINDOW;
 		reader->window = heap_resize(reader->window, reader->room);
 	}
-	got = pread(reader->fd, reader->window, size > WINDOW ? size : WINDOW, (off_t)offset);
+	got = pread(reader->fd, reader->window, size > WINDOW ? size : WINDOW,
+		    (off_t)offset);
 	reader->start = offset;
 	reader->filled = got > 0 ? got : 0;
 	if (reader->filled >= size)
 		return reader->window;
-	fail(reader, "cannot be read: %s.", got < 0 ? strerror(errno) : "it shrank meanwhile");
+	fail(reader, "cannot be read: %s.",
+	     got < 0 ? strerror(errno) : "it shrank meanwhile");
 	return NULL;
 }
 
@@ -79,20 +87,29 @@ bool reader_start(struct reader *reader)
 	const uint8_t *bytes;
 
 	if (!size)
-		return fail(reader, "is empty. Make a recording with 'uverbs-trace record'.");
+		return fail(
+			reader,
+			"is empty. Make a recording with 'uverbs-trace record'.");
 	bytes = fetch(reader, 0, size);
 	if (!bytes)
 		return false;
 	memcpy(&head, bytes, size);
-	if (memcmp(head.magic, FORMAT_MAGIC, min64(size, sizeof(head.magic) - 1)) != 0)
-		return fail(reader, "is not a recording. Give a file from 'uverbs-trace record', unpacked.");
+	if (memcmp(head.magic, FORMAT_MAGIC,
+		   min64(size, sizeof(head.magic) - 1)) != 0)
+		return fail(
+			reader,
+			"is not a recording. Give a file from 'uverbs-trace record', unpacked.");
 	if (size < sizeof(head))
 		return fail_short(reader);
 	if (head.magic[7] != '\n' || !head.version || head.reserved)
-		return fail(reader, "is corrupt: its header has been changed. " ASK_AGAIN);
+		return fail(
+			reader,
+			"is corrupt: its header has been changed. " ASK_AGAIN);
 	if (head.version > FORMAT_VERSION)
-		return fail(reader, "has format %u, and this release reads up to %u. Use a newer one.",
-			    head.version, FORMAT_VERSION);
+		return fail(
+			reader,
+			"has format %u, and this release reads up to %u. Use a newer one.",
+			head.version, FORMAT_VERSION);
 	return true;
 }
 
@@ -110,18 +127,24 @@ bool reader_read(struct reader *reader, uint64_t offset)
 	record = fetch(reader, offset, size);
 	if (!record)
 		return false;
-	if (!reader->checked && load(record + sizeof(size), sizeof(size)) != record_crc(record, size))
+	if (!reader->checked && load(record + sizeof(size), sizeof(size)) !=
+					record_crc(record, size))
 		return fail_record(reader, offset, "fails its checksum");
 	wrong = call_decode(&reader->call, record, size);
 	return !wrong || fail_record(reader, offset, wrong);
 }
 
-/* Visit each record up to the end mark, until one is bad or the visitor fails. */
-bool reader_walk(struct reader *reader, bool (*visit)(struct reader *, uint64_t, void *), void *context)
+/*
+ * Visit each record up to the end mark, until one is bad or the visitor fails.
+ */
+bool reader_walk(struct reader *reader,
+		 bool (*visit)(struct reader *, uint64_t, void *),
+		 void *context)
 {
 	if (!reader_start(reader))
 		return false;
-	for (uint64_t offset = FIRST_RECORD; reader_read(reader, offset); offset += reader->call.head.size) {
+	for (uint64_t offset = FIRST_RECORD; reader_read(reader, offset);
+	     offset += reader->call.head.size) {
 		if (!visit(reader, offset, context))
 			return false;
 		if (reader->call.head.kind == KIND_END) {
@@ -134,8 +157,9 @@ bool reader_walk(struct reader *reader, bool (*visit)(struct reader *, uint64_t,
 }
 
 /*
- * A process that is killed within write() leaves the first pages of a record, and
- * others may append after them. Close such gaps. The file must not be O_APPEND.
+ * A process that is killed within write() leaves the first pages of a record,
+ * and others may append after them. Close such gaps. The file must not be
+ * O_APPEND.
  */
 bool reader_mend(struct reader *reader)
 {
@@ -149,7 +173,8 @@ bool reader_mend(struct reader *reader)
 			continue;
 		}
 		size = reader->call.head.size;
-		if (to != from && pwrite(reader->fd, fetch(reader, from, size), size, (off_t)to) != size)
+		if (to != from && pwrite(reader->fd, fetch(reader, from, size),
+					 size, (off_t)to) != size)
 			return false;
 		from += size;
 		to += size;

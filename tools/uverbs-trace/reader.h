@@ -20,7 +20,10 @@ struct reader {
 	char error[256];
 };
 
-/* The calls of one thread. The first stream of a process or an image also stands for that. */
+/*
+ * The calls of one thread. The first stream of a process or an image also
+ * stands for that.
+ */
 struct stream {
 	uint64_t image;
 	uint32_t process, thread;
@@ -35,7 +38,10 @@ struct stream {
 
 	/* How far a replay has come: the last ordered call that it took. */
 	uint64_t played;
-	/* The same for records of any kind; and whether other threads have given up waiting for it. */
+	/*
+	 * The same for records of any kind; and whether other threads have
+	 * given up waiting for it.
+	 */
 	uint64_t reached;
 	bool lags;
 };
@@ -50,14 +56,19 @@ struct reader *reader_new(int fd);
 void reader_free(struct reader *reader);
 bool reader_start(struct reader *reader);
 bool reader_read(struct reader *reader, uint64_t offset);
-bool reader_walk(struct reader *reader, bool (*visit)(struct reader *, uint64_t, void *), void *context);
+bool reader_walk(struct reader *reader,
+		 bool (*visit)(struct reader *, uint64_t, void *),
+		 void *context);
 bool reader_mend(struct reader *reader);
 
 bool streams_list(struct reader *reader, struct streams *streams);
 bool stream_has(const struct stream *stream, const struct call_head *head);
-uint64_t stream_next(struct reader *reader, const struct stream *stream, uint64_t after);
+uint64_t stream_next(struct reader *reader, const struct stream *stream,
+		     uint64_t after);
 void stream_name(struct stream *stream, const uint8_t *arguments, size_t size);
-struct stream *streams_choose(const struct streams *streams, const struct stream *like, bool any);
-struct stream *streams_find(const struct streams *streams, uint64_t image, uint32_t process, uint32_t thread);
+struct stream *streams_choose(const struct streams *streams,
+			      const struct stream *like, bool any);
+struct stream *streams_find(const struct streams *streams, uint64_t image,
+			    uint32_t process, uint32_t thread);
 
 #endif

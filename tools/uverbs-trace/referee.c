@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The launcher's side of a replay. Polling makes no call and may be inlined anywhere, so
- * it is seen from outside: a process that has a completion queue, keeps running, and is
- * long overdue with its next call.
+ * The launcher's side of a replay. Polling makes no call and may be inlined
+ * anywhere, so it is seen from outside: a process that has a completion queue,
+ * keeps running, and is long overdue with its next call.
  */
 #include <errno.h>
 #include <signal.h>
@@ -25,10 +25,12 @@ struct vigil {
 static void transfer(ssize_t done, size_t size)
 {
 	if (done != (ssize_t)size)
-		die(EXIT_STOPPED, "cannot use the replay's state: %s.", strerror(errno));
+		die(EXIT_STOPPED, "cannot use the replay's state: %s.",
+		    strerror(errno));
 }
 
-void referee_start(struct referee *referee, const struct request *request, int state)
+void referee_start(struct referee *referee, const struct request *request,
+		   int state)
 {
 	struct streams *streams = &referee->streams;
 	struct state head = {};
@@ -36,7 +38,8 @@ void referee_start(struct referee *referee, const struct request *request, int s
 
 	referee->reader = recording_open(request->file);
 	if (!streams_list(referee->reader, streams))
-		die(EXIT_BAD_INPUT, "%s %s", request->file, referee->reader->error);
+		die(EXIT_BAD_INPUT, "%s %s", request->file,
+		    referee->reader->error);
 	referee->state = state;
 	referee->patience = request->patience * NANO;
 	referee->vigils = heap_zeros(streams->count * sizeof(struct vigil));
@@ -44,7 +47,8 @@ void referee_start(struct referee *referee, const struct request *request, int s
 	head.streams = streams->count;
 	head.end_time = streams->end_time;
 	size = streams->count * sizeof(struct stream);
-	transfer(ftruncate(state, watch_offset(streams->count, streams->count)), 0);
+	transfer(ftruncate(state, watch_offset(streams->count, streams->count)),
+		 0);
 	transfer(pwrite(state, &head, sizeof(head), 0), sizeof(head));
 	transfer(pwrite(state, streams->stream, size, stream_offset(0)), size);
 }
@@ -70,17 +74,23 @@ static bool is_overdue(const struct referee *referee, size_t index, int pid)
 	struct watch watch;
 	clockid_t clock;
 
-	transfer(pread(referee->state, &watch, sizeof(watch), watch_offset(referee->streams.count, index)),
+	transfer(pread(referee->state, &watch, sizeof(watch),
+		       watch_offset(referee->streams.count, index)),
 		 sizeof(watch));
 	if (watch.calls != vigil->calls)
 		*vigil = (struct vigil){ .calls = watch.calls };
 	if (!clock_getcpuclockid(pid, &clock))
 		vigil->cpu_time = clock_ns(clock);
-	/* After a completion's event, a program may sleep until the next instead of polling. */
-	if ((watch.level == WATCH_COMPLETION || (watch.level && vigil->cpu_time != cpu_time)) &&
+	/*
+	 * After a completion's event, a program may sleep until the next
+	 * instead of polling.
+	 */
+	if ((watch.level == WATCH_COMPLETION ||
+	     (watch.level && vigil->cpu_time != cpu_time)) &&
 	    !is_halted(pid))
 		vigil->waited += TICK_NS;
-	return referee->patience && !vigil->told && vigil->waited > referee->patience &&
+	return referee->patience && !vigil->told &&
+	       vigil->waited > referee->patience &&
 	       (vigil->waited - referee->patience) / 2 > watch.gap;
 }
 
@@ -92,21 +102,28 @@ static void stop_polling(const struct referee *referee, size_t index, int pid)
 	    pid, (double)referee->vigils[index].waited / NANO);
 	say(DMA_MESSAGE " If it was not waiting for one, raise --patience.");
 	referee->vigils[index].told = true;
-	transfer(pwrite(referee->state, flags, sizeof(flags), offsetof(struct state, stopped)),
+	transfer(pwrite(referee->state, flags, sizeof(flags),
+			offsetof(struct state, stopped)),
 		 sizeof(flags));
 	kill(pid, flags[1] ? SIGTRAP : SIGKILL);
 }
 
-/* Returns true if the whole replay must end now. Under a debugger that is for its user to say. */
+/*
+ * Returns true if the whole replay must end now. Under a debugger that is for
+ * its user to say.
+ */
 bool referee_tick(struct referee *referee)
 {
 	size_t count = referee->streams.count;
 	struct state state;
 
-	transfer(pread(referee->state, &state, sizeof(state), 0), sizeof(state));
+	transfer(pread(referee->state, &state, sizeof(state), 0),
+		 sizeof(state));
 	for (size_t i = 0; i < count; i++) {
-		bool is_process = referee->streams.stream[i].first_of_process == i;
-		int pid = is_process ? watch_holder(referee->state, count, i) : 0;
+		bool is_process = referee->streams.stream[i].first_of_process ==
+				  i;
+		int pid = is_process ? watch_holder(referee->state, count, i) :
+				       0;
 
 		if (pid && state.stopped && !state.debugged)
 			kill(pid, SIGKILL);
@@ -116,7 +133,10 @@ bool referee_tick(struct referee *referee)
 	return state.stopped && !state.debugged;
 }
 
-/* What a thread would have done after an event is no debt: a program may end before it comes. */
+/*
+ * What a thread would have done after an event is no debt: a program may end
+ * before it comes.
+ */
 static bool read_debt(struct reader *reader, const struct stream *stream)
 {
 	bool is_main = stream->thread == stream->process;
@@ -140,10 +160,13 @@ bool referee_finish(struct referee *referee)
 
 	/* If it was stopped, this ends the processes that are left. */
 	referee_tick(referee);
-	transfer(pread(referee->state, &state, sizeof(state), 0), sizeof(state));
+	transfer(pread(referee->state, &state, sizeof(state), 0),
+		 sizeof(state));
 	if (state.stopped)
 		return false;
-	transfer(pread(referee->state, referee->streams.stream, size, stream_offset(0)), size);
+	transfer(pread(referee->state, referee->streams.stream, size,
+		       stream_offset(0)),
+		 size);
 	for (size_t i = 0; i < referee->streams.count; i++) {
 		if (!read_debt(referee->reader, &referee->streams.stream[i]))
 			continue;

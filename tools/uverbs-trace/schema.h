@@ -15,12 +15,12 @@ enum role {
 	ROLE_ADDRESS,
 	ROLE_HANDLE,
 	ROLE_FD,
-	ROLE_NUMBER,	/* Chosen by the driver or the card: a key, a queue's number. */
-	ROLE_RANDOM,	/* Chosen at random by most programs. */
+	ROLE_NUMBER, /* Chosen by the driver: a key, a queue's number. */
+	ROLE_RANDOM, /* Chosen at random by most programs. */
 	ROLE_FIRMWARE,
 	ROLE_NETLINK,
 	ROLE_TEXT,
-	ROLE_UNKNOWN,	/* Bytes that may hold addresses. */
+	ROLE_UNKNOWN, /* Bytes that may hold addresses. */
 };
 
 /* A list of these ends with an empty one. */
@@ -80,9 +80,11 @@ struct cursor {
 
 const char *schema_object(uint64_t driver, uint64_t object);
 const char *schema_method(uint64_t driver, uint64_t object, uint64_t method);
-const struct attribute *schema_attribute(uint64_t driver, uint64_t object, uint64_t method, uint16_t id);
+const struct attribute *schema_attribute(uint64_t driver, uint64_t object,
+					 uint64_t method, uint16_t id);
 const struct command *schema_command(uint64_t number);
-const struct layout *schema_private(uint64_t driver, const char *verb, bool response);
+const struct layout *schema_private(uint64_t driver, const char *verb,
+				    bool response);
 const struct layout *schema_event(size_t size);
 const char *schema_opcode(uint16_t opcode);
 const char *schema_name(const struct name *names, uint64_t value);
@@ -90,7 +92,8 @@ const char *schema_name(const struct name *names, uint64_t value);
 bool call_command(const struct call *call, uint64_t *number);
 bool call_opcode(const struct call *call, uint16_t *opcode);
 const char *call_verb(const struct call *call);
-void view_part(struct view *view, const struct call *call, const struct part *part);
+void view_part(struct view *view, const struct call *call,
+	       const struct part *part);
 void view_bytes(struct view *view, const struct part *part);
 bool view_next(const struct view *view, size_t size, struct cursor *cursor);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the command and the library within the program agree on. None of it outlives a run. */
+/*
+ * What the command and the library within the program agree on. None of it
+ * outlives a run.
+ */
 #ifndef SHARED_H
 #define SHARED_H
 
@@ -9,18 +12,28 @@
 
 /* MODE OPTIONS LAUNCHER START, and then FD DEVICE INODE for each line. */
 #define SESSION_VARIABLE "UVERBS_TRACE_SESSION"
-/* Far enough up to leave the program's numbering alone, and below those that rr takes. */
+/*
+ * Far enough up to leave the program's numbering alone, and below those that rr
+ * takes.
+ */
 #define HIGH_FD 900
 
-#define DMA_MESSAGE "Data that the card writes by DMA is not replayed, so no completion will come."
+#define DMA_MESSAGE \
+	"Data that the card writes by DMA is not replayed, so no completion will come."
 
 enum mode { MODE_OFF, MODE_RUN, MODE_RECORD, MODE_REPLAY };
 enum { OPTION_JSON = 1, OPTION_ALL = 2 };
 
-/* Descriptors of the launcher. A process that has closed one opens it again through /proc. */
+/*
+ * Descriptors of the launcher. A process that has closed one opens it again
+ * through /proc.
+ */
 enum line { LINE_FILE, LINE_MESSAGES, LINE_STATE, LINES };
 
-/* The start of the state file. In a replay, the streams follow, and then a watch for each. */
+/*
+ * The start of the state file. In a replay, the streams follow, and then a
+ * watch for each.
+ */
 struct state {
 	uint8_t attached;
 	uint8_t lost;
@@ -33,7 +46,10 @@ struct state {
 
 enum watch_level { WATCH_NONE, WATCH_QUEUE, WATCH_COMPLETION };
 
-/* A process holds a lock on its watch. That tells the launcher its pid, and that it lives. */
+/*
+ * A process holds a lock on its watch. That tells the launcher its pid, and
+ * that it lives.
+ */
 struct watch {
 	uint64_t calls;
 	/* How long the recorded process took from here to its next call. */
@@ -51,7 +67,10 @@ static inline long watch_offset(size_t streams, size_t index)
 	return stream_offset(streams) + (long)(index * sizeof(struct watch));
 }
 
-/* These neither allocate nor use stdio, for they also run between vfork() and exec. */
+/*
+ * These neither allocate nor use stdio, for they also run between vfork() and
+ * exec.
+ */
 bool program_find(const char *name, char path[PATH_MAX]);
 const char *program_obstacle(const char *path);
 int watch_holder(int state, size_t streams, size_t index);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The threads of a recording, and which of them a running or another recorded thread is. */
+/*
+ * The threads of a recording, and which of them a running or another recorded
+ * thread is.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -43,19 +46,28 @@ static bool list_record(struct reader *reader, uint64_t offset, void *context)
 	streams->end_time = head->time;
 	if (head->kind == KIND_HOST || head->kind == KIND_END)
 		return true;
-	at = first_with(&listing->threads, hash_pair(process, head->thread), streams->count);
+	at = first_with(&listing->threads, hash_pair(process, head->thread),
+			streams->count);
 	if (at == MAX_STREAMS) {
-		snprintf(reader->error, sizeof(reader->error),
-			 "has calls from over %d threads. Record a shorter run.", MAX_STREAMS);
+		snprintf(
+			reader->error, sizeof(reader->error),
+			"has calls from over %d threads. Record a shorter run.",
+			MAX_STREAMS);
 		return false;
 	}
 	if (at == streams->count) {
 		if (!(at & (at - 1)))
-			streams->stream = heap_resize(streams->stream, (2 * at + 1) * sizeof(*stream));
+			streams->stream =
+				heap_resize(streams->stream,
+					    (2 * at + 1) * sizeof(*stream));
 		streams->stream[streams->count++] = (struct stream){
-			.image = head->image, .process = head->process, .thread = head->thread,
-			.first_of_image = first_with(&listing->images, head->image, at),
-			.first_of_process = first_with(&listing->processes, process, at),
+			.image = head->image,
+			.process = head->process,
+			.thread = head->thread,
+			.first_of_image = first_with(&listing->images,
+						     head->image, at),
+			.first_of_process = first_with(&listing->processes,
+						       process, at),
 			.first = offset,
 		};
 	}
@@ -65,10 +77,11 @@ static bool list_record(struct reader *reader, uint64_t offset, void *context)
 		stream->last_ordered = offset;
 		streams->stream[stream->first_of_image].has_ordered = true;
 	} else if (head->kind == KIND_PROCESS) {
-		const struct part *arguments = call_find(&reader->call, PART_NAME);
+		const struct part *arguments = call_find(&reader->call,
+							 PART_NAME);
 
-		stream_name(&streams->stream[stream->first_of_image], arguments->before,
-			    arguments->head.before_size);
+		stream_name(&streams->stream[stream->first_of_image],
+			    arguments->before, arguments->head.before_size);
 	}
 	return true;
 }
@@ -87,32 +100,44 @@ bool streams_list(struct reader *reader, struct streams *streams)
 
 bool stream_has(const struct stream *stream, const struct call_head *head)
 {
-	return head->image == stream->image && head->process == stream->process &&
+	return head->image == stream->image &&
+	       head->process == stream->process &&
 	       head->thread == stream->thread;
 }
 
-/* Read the stream's next record after an offset, or its first after 0. Returns its offset, or 0. */
-uint64_t stream_next(struct reader *reader, const struct stream *stream, uint64_t after)
+/*
+ * Read the stream's next record after an offset, or its first after 0. Returns
+ * its offset, or 0.
+ */
+uint64_t stream_next(struct reader *reader, const struct stream *stream,
+		     uint64_t after)
 {
-	for (uint64_t at = after ? after : stream->first; at <= stream->last && reader_read(reader, at);
+	for (uint64_t at = after ? after : stream->first;
+	     at <= stream->last && reader_read(reader, at);
 	     at += reader->call.head.size)
 		if (at != after && stream_has(stream, &reader->call.head))
 			return at;
 	return 0;
 }
 
-/* The first unclaimed image with the same command line, or else the same name, or else any with calls. */
-struct stream *streams_choose(const struct streams *streams, const struct stream *like, bool any)
+/*
+ * The first unclaimed image with the same command line, or else the same name,
+ * or else any with calls.
+ */
+struct stream *streams_choose(const struct streams *streams,
+			      const struct stream *like, bool any)
 {
 	struct stream *best = NULL;
 	int best_score = 0;
 
 	for (size_t i = 0; i < streams->count; i++) {
 		struct stream *image = &streams->stream[i];
-		int score = 2 * (image->arguments == like->arguments) + 2 * (image->name == like->name) +
+		int score = 2 * (image->arguments == like->arguments) +
+			    2 * (image->name == like->name) +
 			    (any && image->has_ordered);
 
-		if (image->first_of_image == i && !image->claim && score > best_score) {
+		if (image->first_of_image == i && !image->claim &&
+		    score > best_score) {
 			best = image;
 			best_score = score;
 		}
@@ -120,9 +145,12 @@ struct stream *streams_choose(const struct streams *streams, const struct stream
 	return best;
 }
 
-struct stream *streams_find(const struct streams *streams, uint64_t image, uint32_t process, uint32_t thread)
+struct stream *streams_find(const struct streams *streams, uint64_t image,
+			    uint32_t process, uint32_t thread)
 {
-	const struct call_head head = { .image = image, .process = process, .thread = thread };
+	const struct call_head head = { .image = image,
+					.process = process,
+					.thread = thread };
 
 	for (size_t i = 0; i < streams->count; i++)
 		if (stream_has(&streams->stream[i], &head))

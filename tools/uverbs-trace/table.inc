@@ -1802,7 +1802,7 @@ static const struct command commands[] = {
 	{ 0x80000039, false, "IB_USER_VERBS_EX_CMD_MODIFY_CQ", &layout_ib_uverbs_ex_modify_cq, NULL },
 };
 
-static const struct private privates[] = {
+static const struct private_data privates[] = {
 	{ 0x1, "GET_CONTEXT", &layout_mlx5_ib_alloc_ucontext_req_v2, &layout_mlx5_ib_alloc_ucontext_resp },
 	{ 0x1, "QUERY_DEVICE", NULL, &layout_mlx5_ib_query_device_resp },
 	{ 0x1, "ALLOC_PD", NULL, &layout_mlx5_ib_alloc_pd_resp },

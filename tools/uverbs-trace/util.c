@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Memory, growing text, a map of numbers, and hashes. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -133,7 +134,9 @@ void text_add_hex(struct text *text, const uint8_t *bytes, size_t size)
 	}
 }
 
-/* The length of the UTF-8 sequence at the start, or 0 if it is not a valid one. */
+/*
+ * The length of the UTF-8 sequence at the start, or 0 if it is not a valid one.
+ */
 static size_t utf8_length(const uint8_t *bytes, size_t size)
 {
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -150,7 +153,10 @@ static size_t utf8_length(const uint8_t *bytes, size_t size)
 			return 0;
 		point = point << 6 | (bytes[i] & 0x3f);
 	}
-	return point >= least[length] && point <= 0x10ffff && point >> 11 != 0x1b ? length : 0;
+	return point >= least[length] && point <= 0x10ffff &&
+			       point >> 11 != 0x1b ?
+		       length :
+		       0;
 }
 
 /* A JSON string, which is also safe on a terminal. */
@@ -158,7 +164,9 @@ void text_add_quoted(struct text *text, const uint8_t *bytes, size_t size)
 {
 	text_add(text, "\"");
 	for (size_t i = 0; i < size; i++) {
-		size_t length = bytes[i] < 0x80 ? 1 : utf8_length(bytes + i, size - i);
+		size_t length = bytes[i] < 0x80 ?
+					1 :
+					utf8_length(bytes + i, size - i);
 		uint8_t last = bytes[i + (length ? length - 1 : 0)];
 
 		if (!length)
@@ -167,7 +175,8 @@ void text_add_quoted(struct text *text, const uint8_t *bytes, size_t size)
 			text_add(text, "\\%c", last);
 		else if (last == '\n')
 			text_add(text, "\\n");
-		else if (last < ' ' || last == 0x7f || (bytes[i] == 0xc2 && last < 0xa0))
+		else if (last < ' ' || last == 0x7f ||
+			 (bytes[i] == 0xc2 && last < 0xa0))
 			text_add(text, "\\u%04x", last);
 		else
 			text_append(text, bytes + i, length);

@@ -13,6 +13,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define NANO 1000000000ULL
+#define FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
 
 enum {
 	EXIT_DIFFERENT = 1,
@@ -52,7 +53,7 @@ uint64_t clock_ns(int clock);
 bool write_all(int fd, const void *bytes, size_t size);
 
 void text_append(struct text *text, const void *bytes, size_t size);
-void __attribute__((format(printf, 2, 3))) text_add(struct text *text, const char *format, ...);
+FORMAT(2) void text_add(struct text *text, const char *format, ...);
 void text_add_hex(struct text *text, const uint8_t *bytes, size_t size);
 void text_add_quoted(struct text *text, const uint8_t *bytes, size_t size);
 void text_free(struct text *text);

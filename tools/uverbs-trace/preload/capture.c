@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The memory of a verbs call: taken before it, taken again after it, and put back in a
- * replay. The table only spares reads. What is an output is decided by what the kernel did.
+ * The memory of a verbs call: taken before it, taken again after it, and put
+ * back in a replay. The table only spares reads. What is an output is decided
+ * by what the kernel did.
  */
 #include <fcntl.h>
 #include <rdma/ib_user_ioctl_cmds.h>
@@ -21,11 +22,13 @@
 /* The size of Soft-RoCE's struct mminfo. */
 #define RXE_MAPPING 16
 
-static const struct attribute *declared(const struct call *call, const struct part *part)
+static const struct attribute *declared(const struct call *call,
+					const struct part *part)
 {
 	const uint64_t *arg = call->head.arg;
 
-	return schema_attribute(arg[ARG_DRIVER], arg[ARG_OBJECT], arg[ARG_METHOD], part->head.id);
+	return schema_attribute(arg[ARG_DRIVER], arg[ARG_OBJECT],
+				arg[ARG_METHOD], part->head.id);
 }
 
 static void take_before(struct part *part)
@@ -46,7 +49,8 @@ static void take_after(struct part *part, size_t size, bool written)
 	}
 }
 
-static struct part *add_memory(struct call *call, uint16_t id, uint64_t address, size_t size)
+static struct part *add_memory(struct call *call, uint16_t id, uint64_t address,
+			       size_t size)
 {
 	struct part *part = call_add(call, id, size);
 
@@ -60,22 +64,29 @@ static void add_indirect(struct call *call)
 {
 	const struct part *in = call_find(call, UVERBS_ATTR_CORE_IN);
 	const struct part *out = call_find(call, UVERBS_ATTR_CORE_OUT);
-	const struct part *private = call_find(call, UVERBS_ATTR_UHW_IN);
+	const struct part *driver_data = call_find(call, UVERBS_ATTR_UHW_IN);
 	uint64_t number, size;
 
 	if (!call_command(call, &number))
 		return;
-	if (number == IB_USER_VERBS_CMD_POLL_CQ && in->head.before_size >= sizeof(struct ib_uverbs_poll_cq)) {
-		size = load(in->before + offsetof(struct ib_uverbs_poll_cq, ne), sizeof(uint32_t));
-		size = min64(sizeof(struct ib_uverbs_poll_cq_resp) + size * sizeof(struct ib_uverbs_wc),
+	if (number == IB_USER_VERBS_CMD_POLL_CQ &&
+	    in->head.before_size >= sizeof(struct ib_uverbs_poll_cq)) {
+		size = load(in->before + offsetof(struct ib_uverbs_poll_cq, ne),
+			    sizeof(uint32_t));
+		size = min64(sizeof(struct ib_uverbs_poll_cq_resp) +
+				     size * sizeof(struct ib_uverbs_wc),
 			     MAX_DATA);
 		if (size > out->head.length)
-			add_memory(call, PART_INDIRECT, out->head.data + out->head.length,
+			add_memory(call, PART_INDIRECT,
+				   out->head.data + out->head.length,
 				   size - out->head.length);
-	} else if (number == IB_USER_VERBS_CMD_MODIFY_SRQ && call->head.arg[ARG_DRIVER] == RDMA_DRIVER_RXE &&
-		   private->head.length == INLINE_SIZE) {
+	} else if (number == IB_USER_VERBS_CMD_MODIFY_SRQ &&
+		   call->head.arg[ARG_DRIVER] == RDMA_DRIVER_RXE &&
+		   driver_data->head.length == INLINE_SIZE) {
 		add_memory(call, PART_INDIRECT,
-			   private->before ? load(private->before, 8) : private->head.data, RXE_MAPPING);
+			   driver_data->before ? load(driver_data->before, 8) :
+						 driver_data->head.data,
+			   RXE_MAPPING);
 	}
 }
 
@@ -87,7 +98,8 @@ static void take_indirect(const struct call *call, struct part *part)
 	if (out->head.after_size >= sizeof(struct ib_uverbs_poll_cq_resp)) {
 		size = sizeof(struct ib_uverbs_poll_cq_resp) +
 		       load(out->after, 4) * sizeof(struct ib_uverbs_wc);
-		size = min64(size - min64(size, out->head.length), part->head.length);
+		size = min64(size - min64(size, out->head.length),
+			     part->head.length);
 	}
 	if (!call->head.error)
 		take_after(part, size, true);
@@ -95,14 +107,19 @@ static void take_indirect(const struct call *call, struct part *part)
 
 static void add_attribute(struct call *call, const struct ib_uverbs_attr *attr)
 {
-	struct part *part = add_memory(call, attr->attr_id, attr->data, attr->len);
+	struct part *part = add_memory(call, attr->attr_id, attr->data,
+				       attr->len);
 	const struct attribute *attribute = declared(call, part);
 
 	part->head.attr_flags = attr->flags;
 	part->head.attr_flags_after = attr->flags;
 	part->head.attr_data = attr->attr_data.reserved;
-	/* Up to 8 bytes, an input is the field itself, and an output a pointer. If unsure, look. */
-	if (attr->len > INLINE_SIZE || (attr->len && (!attribute || attribute->direction == DIR_OUT)))
+	/*
+	 * Up to 8 bytes, an input is the field itself, and an output a pointer.
+	 * If unsure, look.
+	 */
+	if (attr->len > INLINE_SIZE ||
+	    (attr->len && (!attribute || attribute->direction == DIR_OUT)))
 		take_before(part);
 }
 
@@ -119,14 +136,18 @@ struct call *capture_ioctl(uint64_t address)
 	call->head.arg[ARG_DRIVER] = header.driver_id;
 	call->head.arg[ARG_OBJECT] = header.object_id;
 	call->head.arg[ARG_METHOD] = header.method_id;
-	call->head.arg[ARG_HEADER] = header.length | (uint64_t)header.num_attrs << 16 |
-				     (uint64_t)(header.reserved1 || header.reserved2) << 32;
-	if (header.length != sizeof(header) + header.num_attrs * sizeof(*attrs) ||
+	call->head.arg[ARG_HEADER] =
+		header.length | (uint64_t)header.num_attrs << 16 |
+		(uint64_t)(header.reserved1 || header.reserved2) << 32;
+	if (header.length !=
+		    sizeof(header) + header.num_attrs * sizeof(*attrs) ||
 	    header.num_attrs > MAX_ATTRIBUTES) {
 		call->head.flags = CALL_INCOMPLETE;
 		return call;
 	}
-	attrs = (struct ib_uverbs_attr *)memory_copy(ATTRIBUTES(address), header.num_attrs * sizeof(*attrs));
+	attrs = (struct ib_uverbs_attr *)memory_copy(ATTRIBUTES(address),
+						     header.num_attrs *
+							     sizeof(*attrs));
 	for (int i = 0; attrs && i < header.num_attrs; i++)
 		add_attribute(call, &attrs[i]);
 	if (!attrs)
@@ -137,29 +158,38 @@ struct call *capture_ioctl(uint64_t address)
 }
 
 /* Cut a request or a response into the core's structure and the driver's. */
-static void add_halves(struct call *call, bool response, uint64_t address, size_t core, size_t total)
+static void add_halves(struct call *call, bool response, uint64_t address,
+		       size_t core, size_t total)
 {
 	core = min64(core, total);
 	if (core)
-		take_before(add_memory(call, response ? UVERBS_ATTR_CORE_OUT : UVERBS_ATTR_CORE_IN, address,
-				       core));
+		take_before(add_memory(call,
+				       response ? UVERBS_ATTR_CORE_OUT :
+						  UVERBS_ATTR_CORE_IN,
+				       address, core));
 	if (total > core)
-		take_before(add_memory(call, response ? UVERBS_ATTR_UHW_OUT : UVERBS_ATTR_UHW_IN,
+		take_before(add_memory(call,
+				       response ? UVERBS_ATTR_UHW_OUT :
+						  UVERBS_ATTR_UHW_IN,
 				       address + core, total - core));
 }
 
-static void add_plain_command(struct call *call, const struct ib_uverbs_cmd_hdr *header, uint64_t body,
-			      size_t size)
+static void add_plain_command(struct call *call,
+			      const struct ib_uverbs_cmd_hdr *header,
+			      uint64_t body, size_t size)
 {
 	const struct command *command = schema_command(header->command);
 	bool splits = command && command->has_private;
 	uint64_t response;
 
-	add_halves(call, false, body, splits ? command->request->size : size, size);
+	add_halves(call, false, body, splits ? command->request->size : size,
+		   size);
 	if ((!command || command->response) && size >= sizeof(response) &&
 	    memory_read(&response, body, sizeof(response)))
 		add_halves(call, true, response,
-			   splits && command->response ? command->response->size : MAX_DATA,
+			   splits && command->response ?
+				   command->response->size :
+				   MAX_DATA,
 			   header->out_words * 4UL);
 }
 
@@ -176,13 +206,16 @@ struct call *capture_write(uint64_t address, size_t count, uint32_t driver)
 	call->head.arg[ARG_DRIVER] = driver;
 	call->head.arg[ARG_COMMAND] = header.command;
 	call->head.arg[ARG_COUNT] = count;
-	call->head.arg[ARG_HEADER] = header.in_words | (uint64_t)header.out_words << 16;
+	call->head.arg[ARG_HEADER] = header.in_words |
+				     (uint64_t)header.out_words << 16;
 	if (call->head.flags)
 		return call;
 	if (!(header.command & IB_USER_VERBS_CMD_FLAG_EXTENDED)) {
 		add_plain_command(call, &header, body, size);
-	} else if (size >= sizeof(more) && memory_read(&more, body, sizeof(more))) {
-		add_halves(call, false, body + sizeof(more), header.in_words * 8UL, size - sizeof(more));
+	} else if (size >= sizeof(more) &&
+		   memory_read(&more, body, sizeof(more))) {
+		add_halves(call, false, body + sizeof(more),
+			   header.in_words * 8UL, size - sizeof(more));
 		add_halves(call, true, more.response, header.out_words * 8UL,
 			   (header.out_words + more.provider_out_words) * 8UL);
 	}
@@ -197,13 +230,19 @@ static void drop(uint8_t **bytes, uint32_t *size)
 	*size = 0;
 }
 
-static void take_attribute(const struct call *call, struct part *part, const struct ib_uverbs_attr *attr)
+static void take_attribute(const struct call *call, struct part *part,
+			   const struct ib_uverbs_attr *attr)
 {
 	const struct attribute *attribute = declared(call, part);
 	struct part_head *head = &part->head;
-	bool flagged = attr->flags & ~head->attr_flags & UVERBS_ATTR_F_VALID_OUTPUT;
-	/* The kernel never clears the flag, so one that was there before proves nothing. */
-	bool stale = head->attr_flags & UVERBS_ATTR_F_VALID_OUTPUT && !call->head.error;
+	bool flagged = attr->flags & ~head->attr_flags &
+		       UVERBS_ATTR_F_VALID_OUTPUT;
+	/*
+	 * The kernel never clears the flag, so one that was there before proves
+	 * nothing.
+	 */
+	bool stale = head->attr_flags & UVERBS_ATTR_F_VALID_OUTPUT &&
+		     !call->head.error;
 
 	head->attr_flags_after = attr->flags;
 	head->data_after = attr->data;
@@ -213,9 +252,13 @@ static void take_attribute(const struct call *call, struct part *part, const str
 		take_after(part, head->length, flagged || stale);
 	} else if (!attribute && part->before) {
 		take_after(part, head->length, stale);
-		if (part->after && memcmp(part->before, part->after, head->length) != 0)
+		if (part->after &&
+		    memcmp(part->before, part->after, head->length) != 0)
 			return;
-		/* An input after all. Whatever a small one seemed to point at is none of our business. */
+		/*
+		 * An input after all. Whatever a small one seemed to point at
+		 * is none of our business.
+		 */
 		drop(&part->after, &head->after_size);
 		head->flags &= ~PART_WRITTEN;
 		if (head->length <= INLINE_SIZE)
@@ -226,18 +269,23 @@ static void take_attribute(const struct call *call, struct part *part, const str
 /* Of the parts that a call has made, mark and follow the descriptors. */
 static void note_descriptor(const struct call *call, struct part *part)
 {
-	const struct attribute *attribute = call->head.kind == KIND_IOCTL ? declared(call, part) : NULL;
+	const struct attribute *attribute = call->head.kind == KIND_IOCTL ?
+						    declared(call, part) :
+						    NULL;
 	int fd = (int)part->head.data_after;
 	uint64_t number;
 
 	if (call_command(call, &number)) {
-		if (part->head.id != UVERBS_ATTR_CORE_OUT || part->head.after_size < sizeof(fd) ||
+		if (part->head.id != UVERBS_ATTR_CORE_OUT ||
+		    part->head.after_size < sizeof(fd) ||
 		    (number != IB_USER_VERBS_CMD_GET_CONTEXT &&
 		     number != IB_USER_VERBS_CMD_CREATE_COMP_CHANNEL))
 			return;
 		fd = (int)load(part->after, sizeof(fd));
-	} else if (attribute ? attribute->direction != DIR_NEW || attribute->role != ROLE_FD :
-			       part->head.length || channel_of(fd) || !channel_adopt(fd)) {
+	} else if (attribute ? attribute->direction != DIR_NEW ||
+				       attribute->role != ROLE_FD :
+			       part->head.length || channel_of(fd) ||
+				       !channel_adopt(fd)) {
 		return;
 	}
 	part->head.flags |= PART_NEW_FD;
@@ -256,7 +304,8 @@ void capture_results(struct call *call, uint64_t address)
 	size_t count = count_attributes(call);
 	struct ib_uverbs_attr *attrs;
 
-	attrs = (struct ib_uverbs_attr *)memory_copy(ATTRIBUTES(address), count * sizeof(*attrs));
+	attrs = (struct ib_uverbs_attr *)memory_copy(ATTRIBUTES(address),
+						     count * sizeof(*attrs));
 	if (call->head.error)
 		call->head.flags &= ~CALL_INCOMPLETE;
 	for (size_t i = 0; attrs && i < call->head.parts; i++) {
@@ -266,7 +315,8 @@ void capture_results(struct call *call, uint64_t address)
 			take_attribute(call, part, &attrs[i]);
 		else if (part->head.id == PART_INDIRECT)
 			take_indirect(call, part);
-		else if (part->head.id == UVERBS_ATTR_CORE_OUT || part->head.id == UVERBS_ATTR_UHW_OUT)
+		else if (part->head.id == UVERBS_ATTR_CORE_OUT ||
+			 part->head.id == UVERBS_ATTR_UHW_OUT)
 			take_after(part, part->head.length, !call->head.error);
 		if (!call->head.error)
 			note_descriptor(call, part);
@@ -274,31 +324,42 @@ void capture_results(struct call *call, uint64_t address)
 	heap_free(attrs);
 }
 
-/* Where the kernel may have left a buffer alone, only the bytes that changed are its own. */
+/*
+ * Where the kernel may have left a buffer alone, only the bytes that changed
+ * are its own.
+ */
 static bool restore_memory(const struct part *recorded, const struct part *live)
 {
 	size_t size = min64(recorded->head.after_size, live->head.length);
 
-	if (recorded->head.flags & PART_WRITTEN || recorded->head.before_size < size)
+	if (recorded->head.flags & PART_WRITTEN ||
+	    recorded->head.before_size < size)
 		return memory_write(live->head.data, recorded->after, size);
 	for (size_t start = 0, end; start < size; start = end + 1) {
-		for (end = start; end < size && recorded->before[end] != recorded->after[end];)
+		for (end = start; end < size && recorded->before[end] !=
+							recorded->after[end];)
 			end++;
-		if (!memory_write(live->head.data + start, recorded->after + start, end - start))
+		if (!memory_write(live->head.data + start,
+				  recorded->after + start, end - start))
 			return false;
 	}
 	return true;
 }
 
-/* The calls have been found equal, so their parts correspond. False if memory is bad. */
-bool restore_results(const struct call *recorded, const struct call *live, uint64_t address)
+/*
+ * The calls have been found equal, so their parts correspond. False if memory
+ * is bad.
+ */
+bool restore_results(const struct call *recorded, const struct call *live,
+		     uint64_t address)
 {
 	size_t count = count_attributes(live);
 	bool good = true;
 
 	for (size_t i = 0; i < live->head.parts; i++) {
 		const struct part_head *head = &recorded->part[i].head;
-		uint64_t attr = ATTRIBUTES(address) + i * sizeof(struct ib_uverbs_attr);
+		uint64_t attr = ATTRIBUTES(address) +
+				i * sizeof(struct ib_uverbs_attr);
 		uint64_t data = attr + offsetof(struct ib_uverbs_attr, data);
 		int64_t value = (int64_t)head->data_after;
 		struct view view;
@@ -306,23 +367,34 @@ bool restore_results(const struct call *recorded, const struct call *live, uint6
 		view_part(&view, recorded, &recorded->part[i]);
 		good &= restore_memory(&recorded->part[i], &live->part[i]);
 		if (head->flags & PART_NEW_FD) {
-			value = channel_make_queue(CHANNEL_EVENTS, SOCK_CLOEXEC);
+			value = channel_make_queue(CHANNEL_EVENTS,
+						   SOCK_CLOEXEC);
 			if (value < 0)
-				player_refuse(live, "no descriptor could be opened for its events");
+				player_refuse(
+					live,
+					"no descriptor could be opened for its events");
 			if (head->length >= sizeof(int))
-				good &= memory_write(live->part[i].head.data, &value, sizeof(int));
-		} else if (view.role == ROLE_ADDRESS && head->after_size == sizeof(value)) {
-			uint64_t moved = player_address(load(view.after, sizeof(value)));
+				good &= memory_write(live->part[i].head.data,
+						     &value, sizeof(int));
+		} else if (view.role == ROLE_ADDRESS &&
+			   head->after_size == sizeof(value)) {
+			uint64_t moved =
+				player_address(load(view.after, sizeof(value)));
 
-			good &= memory_write(live->part[i].head.data, &moved, sizeof(moved));
+			good &= memory_write(live->part[i].head.data, &moved,
+					     sizeof(moved));
 		}
 		if (i >= count)
 			continue;
 		if (head->attr_flags_after != head->attr_flags)
-			good &= memory_write(attr + offsetof(struct ib_uverbs_attr, flags),
-					     &head->attr_flags_after, sizeof(head->attr_flags_after));
-		if (!head->length && (head->flags & PART_NEW_FD || head->data_after != head->data ||
-				      (view.direction == DIR_NEW && !recorded->head.error)))
+			good &= memory_write(
+				attr + offsetof(struct ib_uverbs_attr, flags),
+				&head->attr_flags_after,
+				sizeof(head->attr_flags_after));
+		if (!head->length &&
+		    (head->flags & PART_NEW_FD ||
+		     head->data_after != head->data ||
+		     (view.direction == DIR_NEW && !recorded->head.error)))
 			good &= memory_write(data, &value, sizeof(value));
 	}
 	return good;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The descriptors of interest. There are too many ways to close one, so close() is not
- * hooked. Instead an entry is believed only while its number still names the same file.
+ * The descriptors of interest. There are too many ways to close one, so close()
+ * is not hooked. Instead an entry is believed only while its number still names
+ * the same file.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +36,8 @@ static struct channel *slot(int fd, bool make)
 	page = __atomic_load_n(place, __ATOMIC_ACQUIRE);
 	if (!page && make) {
 		fresh = heap_zeros(PAGE_ENTRIES * sizeof(*page));
-		if (__atomic_compare_exchange_n(place, &page, fresh, false, __ATOMIC_ACQ_REL,
+		if (__atomic_compare_exchange_n(place, &page, fresh, false,
+						__ATOMIC_ACQ_REL,
 						__ATOMIC_ACQUIRE))
 			page = fresh;
 		else
@@ -54,7 +56,10 @@ static void read_link(int fd, char *target, size_t room)
 	target[size > 0 ? size : 0] = 0;
 }
 
-/* The kernel's event files share one inode with eventfd and the like, and differ only by name. */
+/*
+ * The kernel's event files share one inode with eventfd and the like, and
+ * differ only by name.
+ */
 static uint64_t identity(int fd, enum channel_kind kind)
 {
 	struct stat status = {};
@@ -65,7 +70,8 @@ static uint64_t identity(int fd, enum channel_kind kind)
 	if (kind == CHANNEL_EVENTS)
 		read_link(fd, target, sizeof(target));
 	errno = error;
-	return hash_pair(status.st_dev ^ hash_bytes(target, strlen(target)), status.st_ino);
+	return hash_pair(status.st_dev ^ hash_bytes(target, strlen(target)),
+			 status.st_ino);
 }
 
 /* With no system call, and so perhaps stale. */
@@ -105,7 +111,8 @@ static struct channel *channel_set(int fd, const struct channel *value)
 	heap_free(channel->path);
 	*channel = *value;
 	for (int seen = highest; seen < fd;)
-		__atomic_compare_exchange_n(&highest, &seen, fd, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+		__atomic_compare_exchange_n(&highest, &seen, fd, false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 	return channel;
 }
 
@@ -125,7 +132,10 @@ static bool starts_with(const char *text, const char *start)
 	return !strncmp(text, start, strlen(start));
 }
 
-/* Recognise a descriptor that came through exec or a socket, or from an unknown method. */
+/*
+ * Recognise a descriptor that came through exec or a socket, or from an unknown
+ * method.
+ */
 struct channel *channel_adopt(int fd)
 {
 	struct channel value = {};
@@ -136,7 +146,8 @@ struct channel *channel_adopt(int fd)
 		value.kind = CHANNEL_DEVICE;
 	} else if (starts_with(target, "/memfd:" STAND_IN)) {
 		value.kind = CHANNEL_DEVICE;
-		value.device = strtoull(target + strlen("/memfd:" STAND_IN), NULL, 10);
+		value.device = strtoull(target + strlen("/memfd:" STAND_IN),
+					NULL, 10);
 	} else if (starts_with(target, "anon_inode:[infinibandevent]") ||
 		   starts_with(target, "anon_inode:[devx_async_")) {
 		value.kind = CHANNEL_EVENTS;
@@ -149,13 +160,16 @@ struct channel *channel_adopt(int fd)
 
 void channel_adopt_all(void)
 {
-	long folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	long folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/fd",
+			      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	char entries[2048] __attribute__((aligned(8)));
 	long size;
 
-	while ((size = syscall(SYS_getdents64, folder, entries, sizeof(entries))) > 0) {
+	while ((size = syscall(SYS_getdents64, folder, entries,
+			       sizeof(entries))) > 0) {
 		for (long at = 0; at < size;) {
-			const struct dirent64 *entry = (struct dirent64 *)(entries + at);
+			const struct dirent64 *entry =
+				(struct dirent64 *)(entries + at);
 			int fd = (int)strtol(entry->d_name, NULL, 10);
 
 			if (fd > STDERR_FILENO && fd != folder)
@@ -195,7 +209,10 @@ void channel_rename(int fd, uint32_t id)
 	channel->id = id;
 }
 
-/* In a replay, this stands in for a device. Its name tells a later program what it is. */
+/*
+ * In a replay, this stands in for a device. Its name tells a later program what
+ * it is.
+ */
 int channel_make_device(uint64_t device, int flags)
 {
 	char name[64];
@@ -209,8 +226,9 @@ int channel_make_device(uint64_t device, int flags)
 }
 
 /*
- * And this for whatever is read. It is a socket that talks to itself, and holds the offsets
- * of the records that are due, so poll(), epoll and O_NONBLOCK all work as they are.
+ * And this for whatever is read. It is a socket that talks to itself, and holds
+ * the offsets of the records that are due, so poll(), epoll and O_NONBLOCK all
+ * work as they are.
  */
 int channel_make_queue(enum channel_kind kind, int flags)
 {
@@ -221,7 +239,8 @@ int channel_make_queue(enum channel_kind kind, int flags)
 	if (fd < 0)
 		return -1;
 	if (syscall(SYS_bind, fd, &name, sizeof(name.sun_family)) ||
-	    syscall(SYS_getsockname, fd, &name, &size) || syscall(SYS_connect, fd, &name, size)) {
+	    syscall(SYS_getsockname, fd, &name, &size) ||
+	    syscall(SYS_connect, fd, &name, size)) {
 		syscall(SYS_close, fd);
 		return -1;
 	}
@@ -231,14 +250,18 @@ int channel_make_queue(enum channel_kind kind, int flags)
 
 static int copied(int from, int to)
 {
-	struct channel *channel = to >= 0 && to != from ? channel_of(from) : NULL, value;
+	struct channel *channel = to >= 0 && to != from ? channel_of(from) :
+							  NULL,
+		       value;
 
 	if (channel && session_owns_memory()) {
 		value = *channel;
 		value.path = NULL;
 		value.listing = NULL;
-		channel_set(to, &value)->path = heap_copy(channel->path,
-							  channel->path ? strlen(channel->path) + 1 : 0);
+		channel_set(to, &value)->path =
+			heap_copy(channel->path,
+				  channel->path ? strlen(channel->path) + 1 :
+						  0);
 	}
 	return to;
 }
@@ -271,7 +294,9 @@ static int hook_fcntl(int fd, int command, ...)
 	argument = va_arg(rest, void *);
 	va_end(rest);
 	result = REAL(fcntl)(fd, command, argument);
-	return command == F_DUPFD || command == F_DUPFD_CLOEXEC ? copied(fd, result) : result;
+	return command == F_DUPFD || command == F_DUPFD_CLOEXEC ?
+		       copied(fd, result) :
+		       result;
 }
 HOOK(hook_fcntl, fcntl);
 HOOK(hook_fcntl, fcntl64);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Following a program into the next, even if it clears the environment. All of this may
- * run after a vfork(), and so uses only the stack.
+ * Following a program into the next, even if it clears the environment. All of
+ * this may run after a vfork(), and so uses only the stack.
  */
 #include <alloca.h>
 #include <dlfcn.h>
@@ -37,7 +37,8 @@ void exec_start(void)
 
 	if (dladdr(session_entry, &self))
 		library = self.dli_fname;
-	snprintf(session_entry, sizeof(session_entry), SESSION_VARIABLE "=%s", getenv(SESSION_VARIABLE));
+	snprintf(session_entry, sizeof(session_entry), SESSION_VARIABLE "=%s",
+		 getenv(SESSION_VARIABLE));
 	next_execve = REAL(execve);
 	next_execvpe = REAL(execvpe);
 }
@@ -45,12 +46,21 @@ void exec_start(void)
 static int real_start(const struct start *start, char *const *environment)
 {
 	if (start->spawn)
-		return (start->search ? REAL(posix_spawnp) : REAL(posix_spawn))(start->pid, start->name,
-			start->actions, start->attributes, start->arguments, environment);
+		return (start->search ? REAL(posix_spawnp) :
+					REAL(posix_spawn))(start->pid,
+							   start->name,
+							   start->actions,
+							   start->attributes,
+							   start->arguments,
+							   environment);
 	if (!next_execve)
-		return (start->search ? REAL(execvpe) : REAL(execve))(start->name, start->arguments,
-								      environment);
-	return (start->search ? next_execvpe : next_execve)(start->name, start->arguments, environment);
+		return (start->search ? REAL(execvpe) :
+					REAL(execve))(start->name,
+						      start->arguments,
+						      environment);
+	return (start->search ? next_execvpe : next_execve)(start->name,
+							    start->arguments,
+							    environment);
 }
 
 static void warn(const struct start *start)
@@ -63,7 +73,8 @@ static void warn(const struct start *start)
 	else if (start->search && program_find(start->name, path))
 		obstacle = program_obstacle(path);
 	if (obstacle)
-		session_say("not tracing ", start->name, ": ", obstacle, ".", NULL);
+		session_say("not tracing ", start->name, ": ", obstacle, ".",
+			    NULL);
 }
 
 static int follow(const struct start *start, char *const *environment)
@@ -81,7 +92,8 @@ static int follow(const struct start *start, char *const *environment)
 	for (size_t i = 0; i < count; i++) {
 		if (!strncmp(environment[i], PRELOAD, strlen(PRELOAD)))
 			others = environment[i] + strlen(PRELOAD);
-		else if (strncmp(environment[i], session_entry, sizeof(SESSION_VARIABLE)) != 0)
+		else if (strncmp(environment[i], session_entry,
+				 sizeof(SESSION_VARIABLE)) != 0)
 			whole[kept++] = environment[i];
 	}
 	size = sizeof(PRELOAD ":") + strlen(library) + strlen(others);
@@ -89,21 +101,26 @@ static int follow(const struct start *start, char *const *environment)
 	if (strstr(others, library))
 		snprintf(whole[kept], size, PRELOAD "%s", others);
 	else
-		snprintf(whole[kept], size, PRELOAD "%s%s%s", library, *others ? ":" : "", others);
+		snprintf(whole[kept], size, PRELOAD "%s%s%s", library,
+			 *others ? ":" : "", others);
 	whole[kept + 1] = session_entry;
 	whole[kept + 2] = NULL;
 	return real_start(start, whole);
 }
 
-static int hook_execve(const char *path, char *const *arguments, char *const *environment)
+static int hook_execve(const char *path, char *const *arguments,
+		       char *const *environment)
 {
-	return follow(&(struct start){ path, false, .arguments = arguments }, environment);
+	return follow(&(struct start){ path, false, .arguments = arguments },
+		      environment);
 }
 HOOK(hook_execve, execve);
 
-static int hook_execvpe(const char *name, char *const *arguments, char *const *environment)
+static int hook_execvpe(const char *name, char *const *arguments,
+			char *const *environment)
 {
-	return follow(&(struct start){ name, true, .arguments = arguments }, environment);
+	return follow(&(struct start){ name, true, .arguments = arguments },
+		      environment);
 }
 HOOK(hook_execvpe, execvpe);
 
@@ -119,8 +136,10 @@ static int hook_execvp(const char *name, char *const *arguments)
 }
 HOOK(hook_execvp, execvp);
 
-static int follow_list(const char *name, bool search, bool has_environment, const char *first, va_list rest)
+static int follow_list(const char *name, bool search, bool has_environment,
+		       const char *first, va_list rest)
 {
+	struct start start = { .name = name, .search = search };
 	const char **arguments;
 	size_t count = 1;
 	va_list copy;
@@ -132,39 +151,47 @@ static int follow_list(const char *name, bool search, bool has_environment, cons
 	arguments = alloca(count * sizeof(*arguments));
 	for (size_t i = 0; i < count; i++)
 		arguments[i] = i ? va_arg(rest, const char *) : first;
-	return follow(&(struct start){ name, search, .arguments = (char *const *)arguments },
+	start.arguments = (char *const *)arguments;
+	return follow(&start,
 		      has_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define HOOK_LIST(function, search, has_environment)				\
-	static int hook_##function(const char *name, const char *first, ...)	\
-	{									\
-		va_list rest;							\
-		int result;							\
-										\
-		va_start(rest, first);						\
-		result = follow_list(name, search, has_environment, first, rest);	\
-		va_end(rest);							\
-		return result;							\
-	}									\
+#define HOOK_LIST(function, search, has_environment)                         \
+	static int hook_##function(const char *name, const char *first, ...) \
+	{                                                                    \
+		va_list rest;                                                \
+		int result;                                                  \
+									     \
+		va_start(rest, first);                                       \
+		result = follow_list(name, search, has_environment, first,   \
+				     rest);                                  \
+		va_end(rest);                                                \
+		return result;                                               \
+	}                                                                    \
 	HOOK(hook_##function, function)
 
 HOOK_LIST(execl, false, false);
 HOOK_LIST(execlp, true, false);
 HOOK_LIST(execle, false, true);
 
-static int hook_posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-			    const posix_spawnattr_t *attributes, char *const *arguments,
-			    char *const *environment)
+static int hook_posix_spawn(pid_t *pid, const char *path,
+			    const posix_spawn_file_actions_t *actions,
+			    const posix_spawnattr_t *attributes,
+			    char *const *arguments, char *const *environment)
 {
-	return follow(&(struct start){ path, false, arguments, true, pid, actions, attributes }, environment);
+	return follow(&(struct start){ path, false, arguments, true, pid,
+				       actions, attributes },
+		      environment);
 }
 HOOK(hook_posix_spawn, posix_spawn);
 
-static int hook_posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_actions_t *actions,
-			     const posix_spawnattr_t *attributes, char *const *arguments,
-			     char *const *environment)
+static int hook_posix_spawnp(pid_t *pid, const char *name,
+			     const posix_spawn_file_actions_t *actions,
+			     const posix_spawnattr_t *attributes,
+			     char *const *arguments, char *const *environment)
 {
-	return follow(&(struct start){ name, true, arguments, true, pid, actions, attributes }, environment);
+	return follow(&(struct start){ name, true, arguments, true, pid,
+				       actions, attributes },
+		      environment);
 }
 HOOK(hook_posix_spawnp, posix_spawnp);

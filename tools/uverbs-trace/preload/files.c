@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files by which programs find a device. Each question is kept with its answer. */
+/*
+ * The files by which programs find a device. Each question is kept with its
+ * answer.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -41,7 +44,8 @@ static bool is_readable(const char *path)
 	bool readable;
 	char start;
 
-	readable = path && (syscall(SYS_readlinkat, -1, path, &start, 1) >= 0 || errno != EFAULT);
+	readable = path && (syscall(SYS_readlinkat, -1, path, &start, 1) >= 0 ||
+			    errno != EFAULT);
 	errno = error;
 	return readable;
 }
@@ -56,11 +60,13 @@ bool path_watched(int folder, const char *path, char whole[PATH_MAX])
 	if (*path != '/') {
 		channel = *path ? channel_of(folder) : NULL;
 		return channel && channel->path &&
-		       snprintf(whole, PATH_MAX, "%s/%s", channel->path, path) < PATH_MAX;
+		       snprintf(whole, PATH_MAX, "%s/%s", channel->path, path) <
+			       PATH_MAX;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(watched); i++)
 		if (!strncmp(path, watched[i], strlen(watched[i])))
-			return session_mode() && snprintf(whole, PATH_MAX, "%s", path) < PATH_MAX;
+			return session_mode() &&
+			       snprintf(whole, PATH_MAX, "%s", path) < PATH_MAX;
 	return false;
 }
 
@@ -80,12 +86,15 @@ static long file_replay(struct call *call, void *answer, size_t room)
 {
 	const struct call *recorded = player_look_up(call);
 	const struct part *data = call_find(recorded, PART_DATA);
-	bool good = memory_write(address_of(answer), data->after, min64(room, data->head.after_size));
+	bool good = memory_write(address_of(answer), data->after,
+				 min64(room, data->head.after_size));
 
-	return player_end(call, data->head.after_size, good ? recorded->head.error : EFAULT);
+	return player_end(call, data->head.after_size,
+			  good ? recorded->head.error : EFAULT);
 }
 
-static long file_record(struct call *call, long result, const void *answer, size_t size)
+static long file_record(struct call *call, long result, const void *answer,
+			size_t size)
 {
 	session_answer(call, result);
 	if (result >= 0 && size)
@@ -96,7 +105,8 @@ static long file_record(struct call *call, long result, const void *answer, size
 void folder_add(int fd, const char *path)
 {
 	if (session_owns_memory())
-		channel_add(fd, CHANNEL_FOLDER)->path = heap_copy(path, strlen(path) + 1);
+		channel_add(fd, CHANNEL_FOLDER)->path =
+			heap_copy(path, strlen(path) + 1);
 }
 
 /* Reading these reaches into the card. */
@@ -104,8 +114,10 @@ static bool is_hardware(const char *path)
 {
 	const char *name = strrchr(path, '/') + 1;
 
-	return !strcmp(name, "config") || !strcmp(name, "rom") || !strcmp(name, "vpd") ||
-	       (!strncmp(name, "resource", strlen("resource")) && name[strlen("resource")]);
+	return !strcmp(name, "config") || !strcmp(name, "rom") ||
+	       !strcmp(name, "vpd") ||
+	       (!strncmp(name, "resource", strlen("resource")) &&
+		name[strlen("resource")]);
 }
 
 /* The result is 1 for a folder. */
@@ -123,8 +135,10 @@ static int record_open(struct call *call, const char *path, int fd)
 	session_answer(call, fd < 0 ? -1 : S_ISDIR(status.st_mode));
 	if (S_ISDIR(status.st_mode))
 		folder_add(fd, path);
-	while (S_ISREG(status.st_mode) && !is_hardware(path) && content.length < MAX_FILE &&
-	       (size = pread(fd, piece, sizeof(piece), (off_t)content.length)) > 0)
+	while (S_ISREG(status.st_mode) && !is_hardware(path) &&
+	       content.length < MAX_FILE &&
+	       (size = pread(fd, piece, sizeof(piece), (off_t)content.length)) >
+		       0)
 		text_append(&content, piece, size);
 	if (content.length)
 		call_add_output(call, PART_DATA, content.data, content.length);
@@ -142,13 +156,16 @@ static int replay_open(struct call *call, const char *path, int flags)
 	if (recorded->head.error)
 		return (int)player_end(call, -1, recorded->head.error);
 	if (recorded->head.result) {
-		fd = REAL(open)("/", O_RDONLY | O_DIRECTORY | (flags & O_CLOEXEC));
+		fd = REAL(open)("/",
+				O_RDONLY | O_DIRECTORY | (flags & O_CLOEXEC));
 		if (fd >= 0)
 			folder_add(fd, path);
 	} else {
-		fd = memfd_create("uverbs-trace-file", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
-		if (fd >= 0 && (pwrite(fd, data->after, data->head.after_size, 0) < 0 ||
-				(is_hardware(path) && ftruncate(fd, REGISTERS_SIZE))))
+		fd = memfd_create("uverbs-trace-file",
+				  flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
+		if (fd >= 0 &&
+		    (pwrite(fd, data->after, data->head.after_size, 0) < 0 ||
+		     (is_hardware(path) && ftruncate(fd, REGISTERS_SIZE))))
 			player_refuse(call, "there is no memory for the file");
 	}
 	return (int)player_end(call, fd, fd < 0 ? errno : 0);
@@ -158,8 +175,8 @@ static bool is_node(const char *path)
 {
 	const char *name = strrchr(path, '/') + 1;
 
-	return !strncmp(path, "/dev/", strlen("/dev/")) && name > path + strlen("/dev/") && *name &&
-	       *name != '.';
+	return !strncmp(path, "/dev/", strlen("/dev/")) &&
+	       name > path + strlen("/dev/") && *name && *name != '.';
 }
 
 static int open_at(int folder, const char *path, int flags, mode_t mode)
@@ -178,7 +195,8 @@ static int open_at(int folder, const char *path, int flags, mode_t mode)
 	call = file_call(FILE_OPEN, whole, flags & O_ACCMODE);
 	if (session.mode == MODE_REPLAY)
 		return replay_open(call, whole, flags);
-	return record_open(call, whole, REAL(openat)(folder, path, flags, mode));
+	return record_open(call, whole,
+			   REAL(openat)(folder, path, flags, mode));
 }
 
 static int hook_openat(int folder, const char *path, int flags, ...)
@@ -220,7 +238,8 @@ static FILE *hook_fopen(const char *path, const char *how)
 	if (!path_watched(AT_FDCWD, path, whole))
 		return REAL(fopen)(path, how);
 	flags = strchr(how, '+') ? O_RDWR : *how == 'r' ? O_RDONLY : O_WRONLY;
-	fd = open_at(AT_FDCWD, path, flags | (strchr(how, 'e') ? O_CLOEXEC : 0), 0);
+	fd = open_at(AT_FDCWD, path, flags | (strchr(how, 'e') ? O_CLOEXEC : 0),
+		     0);
 	file = fd < 0 ? NULL : fdopen(fd, how);
 	if (fd >= 0 && !file)
 		close(fd);
@@ -230,7 +249,8 @@ HOOK(hook_fopen, fopen);
 HOOK(hook_fopen, fopen64);
 
 /* Before 2.33, the C library has no function of this name. */
-static int real_fstatat(int folder, const char *path, struct stat *status, int flags)
+static int real_fstatat(int folder, const char *path, struct stat *status,
+			int flags)
 {
 	typeof(fstatat) *next = REAL(fstatat);
 
@@ -243,7 +263,8 @@ struct status {
 	uint64_t mode, device, size, inode, seconds, nanoseconds;
 };
 
-static int hook_fstatat(int folder, const char *path, struct stat *status, int flags)
+static int hook_fstatat(int folder, const char *path, struct stat *status,
+			int flags)
 {
 	struct status kept = {};
 	char whole[PATH_MAX];
@@ -253,13 +274,16 @@ static int hook_fstatat(int folder, const char *path, struct stat *status, int f
 
 	if (!path_watched(folder, path, whole))
 		return real_fstatat(folder, path, status, flags);
-	call = file_call(flags & AT_SYMLINK_NOFOLLOW ? FILE_LSTAT : FILE_STAT, whole, 0);
+	call = file_call(flags & AT_SYMLINK_NOFOLLOW ? FILE_LSTAT : FILE_STAT,
+			 whole, 0);
 	if (session.mode != MODE_REPLAY) {
 		result = real_fstatat(folder, path, status, flags);
 		if (!result)
-			kept = (struct status){ status->st_mode,	status->st_rdev,
-						status->st_size,	status->st_ino,
-						status->st_mtim.tv_sec, status->st_mtim.tv_nsec };
+			kept = (struct status){
+				status->st_mode,	status->st_rdev,
+				status->st_size,	status->st_ino,
+				status->st_mtim.tv_sec, status->st_mtim.tv_nsec
+			};
 		return (int)file_record(call, result, &kept, sizeof(kept));
 	}
 	if (file_replay(call, &kept, sizeof(kept)) < 0)
@@ -298,8 +322,11 @@ HOOK(hook_lstat, lstat64);
 static int hook_fstat(int fd, struct stat *status)
 {
 	typeof(fstat) *next = REAL(fstat);
-	int result = next ? next(fd, status) : (int)syscall(SYS_fstat, fd, status);
-	const struct channel *channel = !result && session.mode == MODE_REPLAY ? channel_of(fd) : NULL;
+	int result = next ? next(fd, status) :
+			    (int)syscall(SYS_fstat, fd, status);
+	const struct channel *channel = !result && session.mode == MODE_REPLAY ?
+						channel_of(fd) :
+						NULL;
 
 	if (channel && channel->kind == CHANNEL_DEVICE) {
 		status->st_mode = S_IFCHR | 0666;
@@ -311,28 +338,32 @@ HOOK(hook_fstat, fstat);
 HOOK(hook_fstat, fstat64);
 
 /* Programs that were built with a C library before 2.33 call these. */
-static int hook_xstat(int __attribute__((unused)) version, const char *path, struct stat *status)
+static int hook_xstat(int __attribute__((unused)) version, const char *path,
+		      struct stat *status)
 {
 	return hook_stat(path, status);
 }
 HOOK(hook_xstat, __xstat);
 HOOK(hook_xstat, __xstat64);
 
-static int hook_lxstat(int __attribute__((unused)) version, const char *path, struct stat *status)
+static int hook_lxstat(int __attribute__((unused)) version, const char *path,
+		       struct stat *status)
 {
 	return hook_lstat(path, status);
 }
 HOOK(hook_lxstat, __lxstat);
 HOOK(hook_lxstat, __lxstat64);
 
-static int hook_fxstat(int __attribute__((unused)) version, int fd, struct stat *status)
+static int hook_fxstat(int __attribute__((unused)) version, int fd,
+		       struct stat *status)
 {
 	return hook_fstat(fd, status);
 }
 HOOK(hook_fxstat, __fxstat);
 HOOK(hook_fxstat, __fxstat64);
 
-static int hook_statx(int folder, const char *path, int flags, unsigned int mask, struct statx *extended)
+static int hook_statx(int folder, const char *path, int flags,
+		      unsigned int mask, struct statx *extended)
 {
 	char whole[PATH_MAX];
 	struct stat status;
@@ -345,9 +376,14 @@ static int hook_statx(int folder, const char *path, int flags, unsigned int mask
 	if (session.mode != MODE_REPLAY)
 		return REAL(statx)(folder, path, flags, mask, extended);
 	made = (struct statx){
-		.stx_mask = STATX_BASIC_STATS, .stx_mode = status.st_mode, .stx_size = status.st_size,
-		.stx_rdev_major = major(status.st_rdev), .stx_rdev_minor = minor(status.st_rdev),
-		.stx_ino = status.st_ino, .stx_mtime.tv_sec = status.st_mtime, .stx_nlink = 1,
+		.stx_mask = STATX_BASIC_STATS,
+		.stx_mode = status.st_mode,
+		.stx_size = status.st_size,
+		.stx_rdev_major = major(status.st_rdev),
+		.stx_rdev_minor = minor(status.st_rdev),
+		.stx_ino = status.st_ino,
+		.stx_mtime.tv_sec = status.st_mtime,
+		.stx_nlink = 1,
 	};
 	if (memory_write(address_of(extended), &made, sizeof(made)))
 		return 0;
@@ -366,7 +402,9 @@ static int hook_faccessat(int folder, const char *path, int mode, int flags)
 	call = file_call(FILE_ACCESS, whole, mode);
 	if (session.mode == MODE_REPLAY)
 		return file_replay(call, NULL, 0) < 0 ? -1 : 0;
-	return (int)file_record(call, REAL(faccessat)(folder, path, mode, flags), NULL, 0);
+	return (int)file_record(call,
+				REAL(faccessat)(folder, path, mode, flags),
+				NULL, 0);
 }
 HOOK(hook_faccessat, faccessat);
 
@@ -374,12 +412,14 @@ static int hook_access(const char *path, int mode)
 {
 	char whole[PATH_MAX];
 
-	return path_watched(AT_FDCWD, path, whole) ? hook_faccessat(AT_FDCWD, path, mode, 0) :
-						     REAL(access)(path, mode);
+	return path_watched(AT_FDCWD, path, whole) ?
+		       hook_faccessat(AT_FDCWD, path, mode, 0) :
+		       REAL(access)(path, mode);
 }
 HOOK(hook_access, access);
 
-static ssize_t hook_readlinkat(int folder, const char *path, char *target, size_t room)
+static ssize_t hook_readlinkat(int folder, const char *path, char *target,
+			       size_t room)
 {
 	char whole[PATH_MAX];
 	struct call *call;
@@ -403,7 +443,8 @@ static ssize_t hook_readlink(const char *path, char *target, size_t room)
 }
 HOOK(hook_readlink, readlink);
 
-static ssize_t hook_readlink_chk(const char *path, char *target, size_t size, size_t room)
+static ssize_t hook_readlink_chk(const char *path, char *target, size_t size,
+				 size_t room)
 {
 	return hook_readlink(path, target, checked(size, room));
 }
@@ -417,7 +458,8 @@ static char *hook_realpath(const char *path, char *result)
 
 	/* dlsym() may give the oldest version, which does not allocate. */
 	if (!path_watched(AT_FDCWD, path, whole))
-		return result ? REAL(realpath)(path, result) : canonicalize_file_name(path);
+		return result ? REAL(realpath)(path, result) :
+				canonicalize_file_name(path);
 	call = file_call(FILE_REALPATH, whole, 0);
 	if (session.mode == MODE_REPLAY) {
 		size = file_replay(call, whole, PATH_MAX - 1);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Listings of watched folders. In a replay the stream is a real one, whose entries are ours. */
+/*
+ * Listings of watched folders. In a replay the stream is a real one, whose
+ * entries are ours.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -17,7 +20,9 @@ struct listing {
 
 static struct listing *listing_of(DIR *stream)
 {
-	const struct channel *channel = session.mode == MODE_REPLAY ? channel_peek(dirfd(stream)) : NULL;
+	const struct channel *channel = session.mode == MODE_REPLAY ?
+						channel_peek(dirfd(stream)) :
+						NULL;
 
 	return channel ? channel->listing : NULL;
 }
@@ -56,7 +61,8 @@ static DIR *hook_fdopendir(int fd)
 	}
 	data = call_find(player_look_up(call), PART_DATA);
 	channel->listing = heap_zeros(sizeof(struct listing));
-	text_append(&channel->listing->entries, data->after, data->head.after_size);
+	text_append(&channel->listing->entries, data->after,
+		    data->head.after_size);
 	player_end(call, 0, 0);
 	return stream;
 }
@@ -92,9 +98,12 @@ static struct dirent *hook_readdir(DIR *stream)
 	size = strlen(name);
 	listing->at += size + 2;
 	listing->entry = (struct dirent){
-		.d_ino = listing->at, .d_reclen = sizeof(listing->entry), .d_type = name[-1],
+		.d_ino = listing->at,
+		.d_reclen = sizeof(listing->entry),
+		.d_type = name[-1],
 	};
-	memcpy(listing->entry.d_name, name, min64(size, sizeof(listing->entry.d_name) - 1));
+	memcpy(listing->entry.d_name, name,
+	       min64(size, sizeof(listing->entry.d_name) - 1));
 	return &listing->entry;
 }
 HOOK(hook_readdir, readdir);
@@ -123,8 +132,10 @@ static int hook_closedir(DIR *stream)
 }
 HOOK(hook_closedir, closedir);
 
-static int hook_scandir(const char *path, struct dirent ***list, int (*wanted)(const struct dirent *),
-			int (*order)(const struct dirent **, const struct dirent **))
+static int hook_scandir(const char *path, struct dirent ***list,
+			int (*wanted)(const struct dirent *),
+			int (*order)(const struct dirent **,
+				     const struct dirent **))
 {
 	const struct dirent *entry;
 	char whole[PATH_MAX];

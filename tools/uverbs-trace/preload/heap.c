@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The library keeps off the program's heap. A program that uses freed memory would otherwise
- * behave differently when traced. Blocks are mappings, and a few are kept for the next call.
- * There is no lock, so neither fork() nor a signal can find one held.
+ * The library keeps off the program's heap. A program that uses freed memory
+ * would otherwise behave differently when traced. Blocks are mappings, and a
+ * few are kept for the next call. There is no lock, so neither fork() nor a
+ * signal can find one held.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -21,13 +22,13 @@ struct block {
 static const size_t sizes[] = { 4096, 32768 };
 static struct block *spares[ARRAY_SIZE(sizes)][SPARES];
 
-static size_t class_of(size_t size)
+static size_t rank_of(size_t size)
 {
-	size_t class = 0;
+	size_t rank = 0;
 
-	while (class < ARRAY_SIZE(sizes) && size > sizes[class])
-		class++;
-	return class;
+	while (rank < ARRAY_SIZE(sizes) && size > sizes[rank])
+		rank++;
+	return rank;
 }
 
 static struct block *block_of(void *memory)
@@ -37,20 +38,22 @@ static struct block *block_of(void *memory)
 
 static struct block *block_new(size_t size)
 {
-	size_t class = class_of(size);
+	size_t rank = rank_of(size);
 	struct block *block = NULL;
 
-	if (class < ARRAY_SIZE(sizes)) {
-		size = sizes[class];
+	if (rank < ARRAY_SIZE(sizes)) {
+		size = sizes[rank];
 		for (int i = 0; !block && i < SPARES; i++)
-			if (__atomic_load_n(&spares[class][i], __ATOMIC_RELAXED))
-				block = __atomic_exchange_n(&spares[class][i], NULL, __ATOMIC_ACQUIRE);
+			if (__atomic_load_n(&spares[rank][i], __ATOMIC_RELAXED))
+				block = __atomic_exchange_n(&spares[rank][i],
+							    NULL,
+							    __ATOMIC_ACQUIRE);
 	}
 	if (block)
 		return block;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	block = (void *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-				-1, 0L);
+	block = (void *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 	if (block == MAP_FAILED)
 		out_of_memory();
 	block->size = size;
@@ -60,17 +63,18 @@ static struct block *block_new(size_t size)
 void heap_free(void *memory)
 {
 	struct block *block;
-	size_t class;
+	size_t rank;
 
 	if (!memory)
 		return;
 	block = block_of(memory);
-	class = class_of(block->size);
-	for (int i = 0; class < ARRAY_SIZE(sizes) && i < SPARES; i++) {
+	rank = rank_of(block->size);
+	for (int i = 0; rank < ARRAY_SIZE(sizes) && i < SPARES; i++) {
 		struct block *none = NULL;
 
-		if (!__atomic_load_n(&spares[class][i], __ATOMIC_RELAXED) &&
-		    __atomic_compare_exchange_n(&spares[class][i], &none, block, false, __ATOMIC_RELEASE,
+		if (!__atomic_load_n(&spares[rank][i], __ATOMIC_RELAXED) &&
+		    __atomic_compare_exchange_n(&spares[rank][i], &none, block,
+						false, __ATOMIC_RELEASE,
 						__ATOMIC_RELAXED))
 			return;
 	}

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Questions about network interfaces. In a replay none reaches this machine's own. */
+/*
+ * Questions about network interfaces. In a replay none reaches this machine's
+ * own.
+ */
 #include <errno.h>
 #include <net/if.h>
 #include <linux/ethtool.h>
@@ -22,19 +25,22 @@ union ethtool {
 
 bool interface_is_request(unsigned int request)
 {
-	return request >= SIOCGIFNAME && request <= SIOCETHTOOL && request != SIOCGIFCONF;
+	return request >= SIOCGIFNAME && request <= SIOCETHTOOL &&
+	       request != SIOCGIFCONF;
 }
 
 /* 0 if it is not known. */
 static size_t ethtool_size(const union ethtool *head)
 {
-	int8_t words = head->byte[offsetof(struct ethtool_link_settings, link_mode_masks_nwords)];
+	int8_t words = head->byte[offsetof(struct ethtool_link_settings,
+					   link_mode_masks_nwords)];
 
 	switch (head->word[0]) {
 	case ETHTOOL_GSET:
 		return sizeof(struct ethtool_cmd);
 	case ETHTOOL_GLINKSETTINGS:
-		return sizeof(struct ethtool_link_settings) + 3 * sizeof(uint32_t) * (words > 0 ? words : 0);
+		return sizeof(struct ethtool_link_settings) +
+		       3 * sizeof(uint32_t) * (words > 0 ? words : 0);
 	case ETHTOOL_GDRVINFO:
 		return sizeof(struct ethtool_drvinfo);
 	case ETHTOOL_GLINK:
@@ -46,12 +52,16 @@ static size_t ethtool_size(const union ethtool *head)
 	case ETHTOOL_SPAUSEPARAM:
 		return sizeof(struct ethtool_pauseparam);
 	case ETHTOOL_GSTRINGS:
-		return sizeof(struct ethtool_gstrings) + (size_t)head->word[2] * ETH_GSTRING_LEN;
+		return sizeof(struct ethtool_gstrings) +
+		       (size_t)head->word[2] * ETH_GSTRING_LEN;
 	case ETHTOOL_GSTATS:
-		return sizeof(struct ethtool_stats) + head->word[1] * sizeof(uint64_t);
+		return sizeof(struct ethtool_stats) +
+		       head->word[1] * sizeof(uint64_t);
 	case ETHTOOL_GSSET_INFO:
 		return sizeof(struct ethtool_sset_info) +
-		       sizeof(uint32_t) * __builtin_popcountll(load(&head->word[2], sizeof(uint64_t)));
+		       sizeof(uint32_t) *
+			       __builtin_popcountll(
+				       load(&head->word[2], sizeof(uint64_t)));
 	case ETHTOOL_GMODULEINFO:
 		return sizeof(struct ethtool_modinfo);
 	case ETHTOOL_GMODULEEEPROM:
@@ -68,11 +78,14 @@ static union ethtool ethtool_read(const struct ifreq *request)
 	union ethtool head = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(head.word); i++)
-		memory_read(&head.word[i], address_of(request->ifr_data) + 4 * i, sizeof(head.word[i]));
+		memory_read(&head.word[i],
+			    address_of(request->ifr_data) + 4 * i,
+			    sizeof(head.word[i]));
 	return head;
 }
 
-static struct call *interface_call(unsigned int number, const struct ifreq *request)
+static struct call *interface_call(unsigned int number,
+				   const struct ifreq *request)
 {
 	struct call *call = call_new(KIND_INTERFACE);
 	uint64_t *arg = call->head.arg;
@@ -82,7 +95,8 @@ static struct call *interface_call(unsigned int number, const struct ifreq *requ
 	if (number == SIOCGIFNAME)
 		arg[ARG_SELECTOR] = request->ifr_ifindex;
 	else
-		call_add_input(call, PART_NAME, request->ifr_name, strnlen(request->ifr_name, IFNAMSIZ));
+		call_add_input(call, PART_NAME, request->ifr_name,
+			       strnlen(request->ifr_name, IFNAMSIZ));
 	if (number == SIOCETHTOOL) {
 		head = ethtool_read(request);
 		arg[ARG_SELECTOR] = head.word[0];
@@ -91,14 +105,17 @@ static struct call *interface_call(unsigned int number, const struct ifreq *requ
 			arg[ARG_VARIANT] = ethtool_size(&head);
 		else if (head.word[0] == ETHTOOL_GSTRINGS)
 			arg[ARG_VARIANT] = head.word[1];
-		else if (head.word[0] == ETHTOOL_GSSET_INFO || head.word[0] == ETHTOOL_GMODULEEEPROM)
-			arg[ARG_VARIANT] = load(&head.word[2], sizeof(uint64_t));
+		else if (head.word[0] == ETHTOOL_GSSET_INFO ||
+			 head.word[0] == ETHTOOL_GMODULEEEPROM)
+			arg[ARG_VARIANT] = load(&head.word[2],
+						sizeof(uint64_t));
 	}
 	session_begin(call);
 	return call;
 }
 
-static void take_answer(struct call *call, unsigned int number, const struct ifreq *request)
+static void take_answer(struct call *call, unsigned int number,
+			const struct ifreq *request)
 {
 	union ethtool head;
 	uint8_t *bytes;
@@ -107,15 +124,24 @@ static void take_answer(struct call *call, unsigned int number, const struct ifr
 	if (number == SIOCGIFNAME) {
 		call_add_output(call, PART_DATA, request->ifr_name, IFNAMSIZ);
 	} else if (number != SIOCETHTOOL) {
-		/* Most answers are one number, and what follows it is not the kernel's. */
-		size = number == SIOCGIFFLAGS || number == SIOCSIFFLAGS ? sizeof(short) :
-		       number == SIOCGIFINDEX || number == SIOCGIFMTU || number == SIOCSIFMTU ? sizeof(int) :
-												VALUE_SIZE;
+		/*
+		 * Most answers are one number, and what follows it is not the
+		 * kernel's.
+		 */
+		size = number == SIOCGIFFLAGS || number == SIOCSIFFLAGS ?
+			       sizeof(short) :
+		       number == SIOCGIFINDEX || number == SIOCGIFMTU ||
+				       number == SIOCSIFMTU ?
+			       sizeof(int) :
+			       VALUE_SIZE;
 		call_add_output(call, PART_DATA, &request->ifr_ifru, size);
 	} else {
 		head = ethtool_read(request);
 		size = ethtool_size(&head);
-		bytes = size && size <= MAX_DATA ? memory_copy(address_of(request->ifr_data), size) : NULL;
+		bytes = size && size <= MAX_DATA ?
+				memory_copy(address_of(request->ifr_data),
+					    size) :
+				NULL;
 		if (bytes)
 			call_add_output(call, PART_DATA, bytes, size);
 		else
@@ -124,22 +150,27 @@ static void take_answer(struct call *call, unsigned int number, const struct ifr
 	}
 }
 
-static int replay_interface(struct call *call, unsigned int number, const struct ifreq *request,
-			    void *argument)
+static int replay_interface(struct call *call, unsigned int number,
+			    const struct ifreq *request, void *argument)
 {
 	const struct call *recorded = player_look_up(call);
 	const struct part *data = call_find(recorded, PART_DATA);
-	uint64_t address = address_of(argument) + (number == SIOCGIFNAME ? 0 : VALUE);
-	size_t size = min64(data->head.after_size, number == SIOCGIFNAME ? IFNAMSIZ : VALUE_SIZE);
+	uint64_t address = address_of(argument) +
+			   (number == SIOCGIFNAME ? 0 : VALUE);
+	size_t size = min64(data->head.after_size,
+			    number == SIOCGIFNAME ? IFNAMSIZ : VALUE_SIZE);
 
 	if (recorded->head.flags & CALL_INCOMPLETE)
-		player_refuse(call, "the size of this ethtool request is not known");
+		player_refuse(call,
+			      "the size of this ethtool request is not known");
 	if (number == SIOCETHTOOL) {
 		address = address_of(request->ifr_data);
 		size = data->head.after_size;
 	}
 	return (int)player_end(call, 0,
-			       memory_write(address, data->after, size) ? recorded->head.error : EFAULT);
+			       memory_write(address, data->after, size) ?
+				       recorded->head.error :
+				       EFAULT);
 }
 
 int interface_ioctl(int fd, unsigned int number, void *argument)
@@ -153,7 +184,8 @@ int interface_ioctl(int fd, unsigned int number, void *argument)
 	if (session.mode == MODE_REPLAY)
 		return replay_interface(call, number, &request, argument);
 	session_answer(call, REAL(ioctl)(fd, number, argument));
-	if (!call->head.error && memory_read(&request, address_of(argument), sizeof(request)))
+	if (!call->head.error &&
+	    memory_read(&request, address_of(argument), sizeof(request)))
 		take_answer(call, number, &request);
 	return (int)session_end(call);
 }
@@ -168,7 +200,8 @@ static bool ask(unsigned int number, struct ifreq *request)
 	error = interface_ioctl(fd, number, request) ? errno : 0;
 	close(fd);
 	if (error)
-		errno = number == SIOCGIFNAME && error == ENODEV ? ENXIO : error;
+		errno = number == SIOCGIFNAME && error == ENODEV ? ENXIO :
+								   error;
 	return !error;
 }
 
@@ -189,6 +222,8 @@ static char *hook_if_indextoname(unsigned int index, char *name)
 
 	if (!session_mode())
 		return REAL(if_indextoname)(index, name);
-	return ask(SIOCGIFNAME, &request) ? memcpy(name, request.ifr_name, IFNAMSIZ) : NULL;
+	return ask(SIOCGIFNAME, &request) ?
+		       memcpy(name, request.ifr_name, IFNAMSIZ) :
+		       NULL;
 }
 HOOK(hook_if_indextoname, if_indextoname);

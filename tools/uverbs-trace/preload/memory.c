@@ -11,22 +11,27 @@
 
 #define SMALLEST_PAGE 4096
 
-/* For kernels and sandboxes that lack process_vm_readv(): move a byte of each page through a file. */
+/*
+ * For kernels and sandboxes that lack process_vm_readv(): move a byte of each
+ * page through a file.
+ */
 static bool probe(long number, char *start, size_t size)
 {
 	int state = session_line(LINE_STATE);
 
 	for (char *at = start; (size_t)(at - start) < size;
 	     at += SMALLEST_PAGE - address_of(at) % SMALLEST_PAGE)
-		if (syscall(number, state, at, 1, offsetof(struct state, scratch)) != 1)
+		if (syscall(number, state, at, 1,
+			    offsetof(struct state, scratch)) != 1)
 			return false;
 	return true;
 }
 
 static bool move(void *ours, uint64_t address, size_t size, bool write)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the ABI carries pointers as numbers. */
-	struct iovec local = { ours, size }, remote = { (void *)(uintptr_t)address, size };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec local = { ours, size },
+		     remote = { (void *)(uintptr_t)address, size };
 	static bool must_probe;
 	int error = errno;
 	long done = 0;
@@ -34,14 +39,20 @@ static bool move(void *ours, uint64_t address, size_t size, bool write)
 	if (!size || address < SMALLEST_PAGE)
 		return !size;
 	if (!must_probe) {
-		/* Unlike the pid, this still works when the first thread has ended. */
-		done = syscall(write ? SYS_process_vm_writev : SYS_process_vm_readv, syscall(SYS_gettid),
-			       &local, 1, &remote, 1, 0);
+		/*
+		 * Unlike the pid, this still works when the first thread has
+		 * ended.
+		 */
+		done = syscall(write ? SYS_process_vm_writev :
+				       SYS_process_vm_readv,
+			       syscall(SYS_gettid), &local, 1, &remote, 1, 0);
 		if (done < 0 && errno != EFAULT)
 			must_probe = true;
 	}
-	if (must_probe && probe(write ? SYS_pread64 : SYS_pwrite64, remote.iov_base, size)) {
-		memcpy(write ? remote.iov_base : ours, write ? ours : remote.iov_base, size);
+	if (must_probe &&
+	    probe(write ? SYS_pread64 : SYS_pwrite64, remote.iov_base, size)) {
+		memcpy(write ? remote.iov_base : ours,
+		       write ? ours : remote.iov_base, size);
 		done = (long)size;
 	}
 	errno = error;
@@ -69,7 +80,10 @@ uint8_t *memory_copy(uint64_t address, size_t size)
 	return NULL;
 }
 
-/* Reading a card's registers may have effects. The kernel cannot pin those, as it can memory. */
+/*
+ * Reading a card's registers may have effects. The kernel cannot pin those, as
+ * it can memory.
+ */
 bool memory_is_plain(void *address)
 {
 	struct iovec first = { address, 1 };

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which recorded call answers a running one. Each thread follows its own recorded order.
- * An event is due once its process has made every call that came before it. Questions to
- * sysfs and about interfaces are looked up, as their order rests on timers and caches.
- * Threads also wait their recorded turn, but only so long, for a lock may be in the way.
+ * Which recorded call answers a running one. Each thread follows its own
+ * recorded order. An event is due once its process has made every call that
+ * came before it. Questions to sysfs and about interfaces are looked up, as
+ * their order rests on timers and caches. Threads also wait their recorded
+ * turn, but only so long, for a lock may be in the way.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,10 @@
 #include "preload.h"
 #include "print.h"
 
-/* Counted in steps, so that time spent in a debugger is not held against a thread. */
+/*
+ * Counted in steps, so that time spent in a debugger is not held against a
+ * thread.
+ */
 #define TURN_STEP_NS (NANO / 100)
 #define TURN_STEPS 50
 
@@ -32,7 +36,10 @@ static struct {
 	struct comparison comparison;
 	struct stream *image;
 
-	/* Of this process. Everything before the frontier has been played or offered. */
+	/*
+	 * Of this process. Everything before the frontier has been played or
+	 * offered.
+	 */
 	struct stream *leader;
 	uint64_t frontier, last;
 	/* The first record that its thread has yet to reach. */
@@ -44,7 +51,10 @@ static struct {
 
 static __thread struct {
 	struct stream *stream;
-	/* The offsets of the last records that this thread took, looked up, and was offered. */
+	/*
+	 * The offsets of the last records that this thread took, looked up, and
+	 * was offered.
+	 */
 	uint64_t position, looked_up, offered;
 	uint64_t time;
 } self;
@@ -73,9 +83,12 @@ static void after_fork(void)
 
 static void lock_state(short type, long start, long length)
 {
-	struct flock range = { .l_type = type, .l_start = start, .l_len = length };
+	struct flock range = { .l_type = type,
+			       .l_start = start,
+			       .l_len = length };
 
-	while (syscall(SYS_fcntl, session_line(LINE_STATE), F_SETLKW, &range) && errno == EINTR)
+	while (syscall(SYS_fcntl, session_line(LINE_STATE), F_SETLKW, &range) &&
+	       errno == EINTR)
 		;
 }
 
@@ -86,7 +99,7 @@ void player_start(void)
 	pthread_atfork(lock, unlock, after_fork);
 }
 
-static void __attribute__((noreturn)) stop(void)
+static _Noreturn void stop(void)
 {
 	bool debugged = process_is_debugged(getpid());
 
@@ -101,13 +114,15 @@ static void __attribute__((noreturn)) stop(void)
 static void must(bool worked)
 {
 	if (!worked) {
-		session_say("the replay cannot reach its recording. Let uverbs-trace run to the end.", NULL);
+		session_say(
+			"the replay cannot reach its recording. Let uverbs-trace run to the end.",
+			NULL);
 		stop();
 	}
 }
 
-static void report(const char *headline, const char *why, const struct call *recorded,
-		   const struct call *live)
+static void report(const char *headline, const char *why,
+		   const struct call *recorded, const struct call *live)
 {
 	struct text message = {}, lines = {};
 
@@ -120,19 +135,22 @@ static void report(const char *headline, const char *why, const struct call *rec
 		lines.length = 0;
 	}
 	print_request(&lines, live);
-	text_add(&message, "made by %s, thread %u:\n", program_invocation_short_name, live->head.tid);
+	text_add(&message, "made by %s, thread %u:\n",
+		 program_invocation_short_name, live->head.tid);
 	print_indented(&message, "  ", &lines);
 	if (player.watch.level)
-		text_add(&message,
-			 "If it was waiting for a completion, that is the cause. " DMA_MESSAGE "\n");
+		text_add(
+			&message,
+			"If it was waiting for a completion, that is the cause. " DMA_MESSAGE
+			"\n");
 	message.data[message.length - 1] = 0;
 	session_say(message.data, NULL);
 	text_free(&message);
 	text_free(&lines);
 }
 
-static void __attribute__((noreturn)) diverge(const char *why, const struct call *recorded,
-					      const struct call *live)
+static _Noreturn void diverge(const char *why, const struct call *recorded,
+			      const struct call *live)
 {
 	report("the replay diverged: ", why, recorded, live);
 	stop();
@@ -149,7 +167,8 @@ static void save(const struct stream *stream, const void *member, size_t size)
 	long offset = stream_offset(stream - player.streams.stream) +
 		      ((const char *)member - (const char *)stream);
 
-	must(pwrite(session_line(LINE_STATE), member, size, offset) == (ssize_t)size);
+	must(pwrite(session_line(LINE_STATE), member, size, offset) ==
+	     (ssize_t)size);
 }
 
 static void load_streams(void)
@@ -161,8 +180,10 @@ static void load_streams(void)
 
 	must(pread(fd, &state, sizeof(state), 0) == sizeof(state));
 	size = state.streams * sizeof(struct stream);
-	*streams = (struct streams){ heap_resize(streams->stream, size), state.streams, state.end_time };
-	must(pread(fd, streams->stream, size, stream_offset(0)) == (ssize_t)size);
+	*streams = (struct streams){ heap_resize(streams->stream, size),
+				     state.streams, state.end_time };
+	must(pread(fd, streams->stream, size, stream_offset(0)) ==
+	     (ssize_t)size);
 }
 
 /* For a debugger's second "run": images that nobody is playing start afresh. */
@@ -173,14 +194,18 @@ static void rewind_images(void)
 	for (size_t i = 0; i < streams->count; i++)
 		if (watch_holder(session_line(LINE_STATE), streams->count, i))
 			return;
-	for (struct stream *stream = streams->stream; stream < streams->stream + streams->count; stream++) {
+	for (struct stream *stream = streams->stream;
+	     stream < streams->stream + streams->count; stream++) {
 		stream->claim = 0;
 		stream->played = 0;
 		save(stream, stream, sizeof(*stream));
 	}
 }
 
-/* Shells and debuggers may come between, so a program finds its image by its command line. */
+/*
+ * Shells and debuggers may come between, so a program finds its image by its
+ * command line.
+ */
 static void claim_image(bool any)
 {
 	struct text arguments = {};
@@ -194,13 +219,15 @@ static void claim_image(bool any)
 	for (size_t i = 0; i < player.streams.count; i++)
 		if (player.streams.stream[i].claim == session.image)
 			player.image = &player.streams.stream[i];
-	if (!player.image && !streams_choose(&player.streams, &like, false) && process_is_debugged(getpid()))
+	if (!player.image && !streams_choose(&player.streams, &like, false) &&
+	    process_is_debugged(getpid()))
 		rewind_images();
 	if (!player.image)
 		player.image = streams_choose(&player.streams, &like, any);
 	if (player.image) {
 		player.image->claim = session.image;
-		save(player.image, &player.image->claim, sizeof(player.image->claim));
+		save(player.image, &player.image->claim,
+		     sizeof(player.image->claim));
 	}
 	lock_state(F_UNLCK, 0, 1);
 }
@@ -210,13 +237,16 @@ static void join_process(void)
 	struct streams *streams = &player.streams;
 
 	player.last = 0;
-	for (struct stream *stream = player.image; stream < streams->stream + streams->count; stream++) {
-		if (stream->image != player.image->image || stream->process != session.process)
+	for (struct stream *stream = player.image;
+	     stream < streams->stream + streams->count; stream++) {
+		if (stream->image != player.image->image ||
+		    stream->process != session.process)
 			continue;
 		player.leader = &streams->stream[stream->first_of_process];
 		player.frontier = player.leader->first;
 		player.turn = player.leader->first;
-		player.last = stream->last > player.last ? stream->last : player.last;
+		player.last = stream->last > player.last ? stream->last :
+							   player.last;
 	}
 }
 
@@ -239,8 +269,8 @@ static void enter(bool any)
 	if (player.image && !player.leader)
 		join_process();
 	if (player.image && !self.stream)
-		self.stream = streams_find(&player.streams, player.image->image, session.process,
-					   session_thread());
+		self.stream = streams_find(&player.streams, player.image->image,
+					   session.process, session_thread());
 }
 
 static const struct call *read_at(uint64_t offset)
@@ -249,7 +279,10 @@ static const struct call *read_at(uint64_t offset)
 	return &player.reader->call;
 }
 
-/* Read this thread's next ordered call, or an event on the given channel if that comes first. */
+/*
+ * Read this thread's next ordered call, or an event on the given channel if
+ * that comes first.
+ */
 static uint64_t read_next(uint32_t channel)
 {
 	const struct call_head *head = &player.reader->call.head;
@@ -260,23 +293,29 @@ static uint64_t read_next(uint32_t channel)
 	at = channel ? self.position : self.stream->played;
 	while ((at = stream_next(player.reader, self.stream, at)))
 		if (kind_is_ordered(head->kind) ||
-		    (channel && kind_is_event(head->kind) && head->channel == channel))
+		    (channel && kind_is_event(head->kind) &&
+		     head->channel == channel))
 			break;
 	must(!player.reader->error[0]);
 	return at;
 }
 
-/* False if the queue is full for now. What is for a closed descriptor is dropped. */
+/*
+ * False if the queue is full for now. What is for a closed descriptor is
+ * dropped.
+ */
 static bool offer(uint32_t channel, uint64_t offset)
 {
 	int fd = channel_find(channel);
 
-	return fd < 0 || syscall(SYS_sendto, fd, &offset, sizeof(offset), MSG_DONTWAIT, NULL, 0) > 0;
+	return fd < 0 || syscall(SYS_sendto, fd, &offset, sizeof(offset),
+				 MSG_DONTWAIT, NULL, 0) > 0;
 }
 
 static bool is_ours(const struct call_head *head)
 {
-	return head->image == player.leader->image && head->process == player.leader->process;
+	return head->image == player.leader->image &&
+	       head->process == player.leader->process;
 }
 
 static bool is_arrival(const struct call_head *head)
@@ -284,7 +323,10 @@ static bool is_arrival(const struct call_head *head)
 	return kind_is_event(head->kind) && head->error != EINTR;
 }
 
-/* Offer the channel's first event from the frontier on. If it was never read, the frontier stands for it. */
+/*
+ * Offer the channel's first event from the frontier on. If it was never read,
+ * the frontier stands for it.
+ */
 static bool offer_event(uint32_t id)
 {
 	struct channel *channel = channel_peek(channel_find(id));
@@ -316,10 +358,12 @@ static uint64_t advance(void)
 		if (!is_ours(&head))
 			continue;
 		if (kind_is_ordered(head.kind)) {
-			stream = streams_find(&player.streams, head.image, head.process, head.thread);
+			stream = streams_find(&player.streams, head.image,
+					      head.process, head.thread);
 			if (stream && stream->played < player.frontier)
 				return head.time;
-		} else if ((is_arrival(&head) || head.kind == KIND_READY) && !offer_event(head.channel)) {
+		} else if ((is_arrival(&head) || head.kind == KIND_READY) &&
+			   !offer_event(head.channel)) {
 			return head.time;
 		}
 	}
@@ -328,17 +372,23 @@ static uint64_t advance(void)
 
 static void note_progress(void)
 {
-	long offset = watch_offset(player.streams.count, player.leader - player.streams.stream);
+	long offset = watch_offset(player.streams.count,
+				   player.leader - player.streams.stream);
 	uint64_t next = read_next(0), due;
 
-	if (next != self.offered && next && player.reader->call.head.kind == KIND_REPLY &&
+	if (next != self.offered && next &&
+	    player.reader->call.head.kind == KIND_REPLY &&
 	    offer(player.reader->call.head.channel, next))
 		self.offered = next;
 	due = advance();
 	player.watch.gap = due - min64(due, self.time);
-	/* Each time, for the program may have closed the descriptor, and the lock with it. */
+	/*
+	 * Each time, for the program may have closed the descriptor, and the
+	 * lock with it.
+	 */
 	lock_state(F_WRLCK, offset, 1);
-	must(pwrite(session_line(LINE_STATE), &player.watch, sizeof(player.watch), offset) > 0);
+	must(pwrite(session_line(LINE_STATE), &player.watch,
+		    sizeof(player.watch), offset) > 0);
 }
 
 static bool makes_queue(const struct call *call)
@@ -359,9 +409,11 @@ static struct stream *find_turn(uint64_t offset)
 		struct stream *stream;
 
 		head = &read_at(player.turn)->head;
-		if (!is_ours(head) || head->kind == KIND_PROCESS || head->kind == KIND_READY)
+		if (!is_ours(head) || head->kind == KIND_PROCESS ||
+		    head->kind == KIND_READY)
 			continue;
-		stream = streams_find(&player.streams, head->image, head->process, head->thread);
+		stream = streams_find(&player.streams, head->image,
+				      head->process, head->thread);
 		if (stream && stream->reached < player.turn && !stream->lags)
 			return stream;
 	}
@@ -389,13 +441,15 @@ static const struct call *await_turn(uint64_t offset)
 	reach(offset - 1);
 	while ((other = find_turn(offset))) {
 		uint64_t until = clock_ns(CLOCK_REALTIME) + TURN_STEP_NS;
-		struct timespec deadline = { (time_t)(until / NANO), (long)(until % NANO) };
+		struct timespec deadline = { (time_t)(until / NANO),
+					     (long)(until % NANO) };
 
 		steps = turn == player.turn ? steps : 0;
 		turn = player.turn;
 		if (steps == TURN_STEPS)
 			other->lags = true;
-		else if (pthread_cond_timedwait(&player.moved, &player.lock, &deadline))
+		else if (pthread_cond_timedwait(&player.moved, &player.lock,
+						&deadline))
 			steps++;
 	}
 	reach(offset);
@@ -430,25 +484,34 @@ const struct call *player_take(const struct call *live)
 	offset = read_next(0);
 	recorded = &player.reader->call;
 	if (!offset)
-		diverge(self.stream ? "the recording has no more calls for this thread" :
-				      "the recording has no calls for this thread", NULL, live);
+		diverge(self.stream ?
+				"the recording has no more calls for this thread" :
+				"the recording has no calls for this thread",
+			NULL, live);
 	if (!compare_calls(&player.comparison, recorded, live))
-		diverge("the program made another call than the recorded one", recorded, live);
+		diverge("the program made another call than the recorded one",
+			recorded, live);
 	consume(offset);
 	return recorded;
 }
 
 static bool answers(const struct call *recorded, const struct call *live)
 {
-	const struct part *a = call_find(recorded, PART_NAME), *b = call_find(live, PART_NAME);
+	const struct part *a = call_find(recorded, PART_NAME),
+			  *b = call_find(live, PART_NAME);
 
 	return recorded->head.kind == live->head.kind &&
-	       !memcmp(recorded->head.arg, live->head.arg, sizeof(live->head.arg)) &&
+	       !memcmp(recorded->head.arg, live->head.arg,
+		       sizeof(live->head.arg)) &&
 	       a->head.before_size == b->head.before_size &&
-	       (!a->head.before_size || !memcmp(a->before, b->before, a->head.before_size));
+	       (!a->head.before_size ||
+		!memcmp(a->before, b->before, a->head.before_size));
 }
 
-/* This thread's next answer before its next call or event; or else the latest so far; or else the first. */
+/*
+ * This thread's next answer before its next call or event; or else the latest
+ * so far; or else the first.
+ */
 const struct call *player_look_up(const struct call *live)
 {
 	const struct call *recorded;
@@ -457,14 +520,17 @@ const struct call *player_look_up(const struct call *live)
 	enter(false);
 	recorded = &player.reader->call;
 	now = self.looked_up;
-	for (at = now; self.stream && (at = stream_next(player.reader, self.stream, at));) {
-		if (kind_is_ordered(recorded->head.kind) || kind_is_event(recorded->head.kind))
+	for (at = now; self.stream &&
+		       (at = stream_next(player.reader, self.stream, at));) {
+		if (kind_is_ordered(recorded->head.kind) ||
+		    kind_is_event(recorded->head.kind))
 			break;
 		if (answers(recorded, live))
 			return await_turn(at);
 	}
 	now = now > player.turn ? now : player.turn;
-	for (at = FIRST_RECORD; read_at(at)->head.kind != KIND_END && (!best || at <= now);
+	for (at = FIRST_RECORD;
+	     read_at(at)->head.kind != KIND_END && (!best || at <= now);
 	     at += recorded->head.size)
 		if (answers(recorded, live))
 			best = at;
@@ -477,10 +543,13 @@ static bool would_block(int fd, int flags)
 {
 	struct pollfd ready = { .fd = fd, .events = POLLIN };
 
-	return !(flags & MSG_DONTWAIT) && !(fcntl(fd, F_GETFL) & O_NONBLOCK) && !poll(&ready, 1, 0);
+	return !(flags & MSG_DONTWAIT) && !(fcntl(fd, F_GETFL) & O_NONBLOCK) &&
+	       !poll(&ready, 1, 0);
 }
 
-/* Wait as the descriptor would. NULL, with errno and no lock, if nothing came. */
+/*
+ * Wait as the descriptor would. NULL, with errno and no lock, if nothing came.
+ */
 const struct call *player_receive(const struct call *live, int flags)
 {
 	const struct call *recorded;
@@ -490,16 +559,20 @@ const struct call *player_receive(const struct call *live, int flags)
 	if (player.leader)
 		advance();
 	recorded = &player.reader->call;
-	if (would_block(live->head.fd, flags) && read_next(live->head.channel) &&
+	if (would_block(live->head.fd, flags) &&
+	    read_next(live->head.channel) &&
 	    kind_is_ordered(recorded->head.kind))
-		diverge("the program waits for something that never came here", recorded, live);
+		diverge("the program waits for something that never came here",
+			recorded, live);
 	unlock();
 
-	if (REAL(recv)(live->head.fd, &offset, sizeof(offset), flags & (MSG_PEEK | MSG_DONTWAIT)) < 0)
+	if (REAL(recv)(live->head.fd, &offset, sizeof(offset),
+		       flags & (MSG_PEEK | MSG_DONTWAIT)) < 0)
 		return NULL;
 	enter(true);
 	if (read_at(offset)->head.kind == KIND_READY)
-		diverge("the recorded program never read this event", NULL, live);
+		diverge("the recorded program never read this event", NULL,
+			live);
 	if (!(flags & MSG_PEEK))
 		consume(offset);
 	return recorded;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The library within the traced program. Its hooks pass on whatever is not about RDMA. */
+/*
+ * The library within the traced program. Its hooks pass on whatever is not
+ * about RDMA.
+ */
 #ifndef PRELOAD_H
 #define PRELOAD_H
 
@@ -9,13 +12,20 @@
 
 #include "shared.h"
 
-/* Offer a hook under a name of the C library. With 64 bits, open64() and its like are plain aliases. */
-#define HOOK(hook, name)								\
-	extern typeof(hook) hooked_##name __asm__(#name)				\
-	__attribute__((alias(#hook), visibility("default")))
+/*
+ * Offer a hook under a name of the C library. With 64 bits, open64() and its
+ * like are plain aliases.
+ */
+#define HOOK(hook, name)                                 \
+	extern typeof(hook) hooked_##name __asm__(#name) \
+		__attribute__((alias(#hook), visibility("default")))
 
 /* The function that a hook stands before. */
-#define REAL(name) ({ static void *cache; (typeof(name) *)hook_next(&cache, #name); })
+#define REAL(name)                                        \
+	({                                                \
+		static void *cache;                       \
+		(typeof(name) *)hook_next(&cache, #name); \
+	})
 
 #define MAX_DATA (1U << 20)
 
@@ -52,23 +62,37 @@ bool memory_is_plain(void *address);
 uint8_t *memory_copy(uint64_t address, size_t size);
 
 /* channel.c */
-enum channel_kind { CHANNEL_NONE, CHANNEL_DEVICE, CHANNEL_EVENTS, CHANNEL_NETLINK, CHANNEL_FOLDER };
+enum channel_kind {
+	CHANNEL_NONE,
+	CHANNEL_DEVICE,
+	CHANNEL_EVENTS,
+	CHANNEL_NETLINK,
+	CHANNEL_FOLDER
+};
 
 /* A descriptor of interest. */
 struct channel {
 	enum channel_kind kind;
-	/* The same in a recording and in its replay. 0 if it came from another program. */
+	/*
+	 * The same in a recording and in its replay. 0 if it came from another
+	 * program.
+	 */
 	uint32_t id;
 	uint64_t identity;
 
 	uint64_t device;
 	uint32_t driver;
 
-	/* Who last sent on a socket, and the sequence numbers of that message. */
+	/*
+	 * Who last sent on a socket, and the sequence numbers of that message.
+	 */
 	uint32_t sender;
 	uint32_t recorded_sequence, sequence;
 
-	/* In a recording, that a wait has found it ready. In a replay, the last event put in it. */
+	/*
+	 * In a recording, that a wait has found it ready. In a replay, the last
+	 * event put in it.
+	 */
 	bool ready;
 	uint64_t offered;
 
@@ -92,16 +116,19 @@ int channel_make_queue(enum channel_kind kind, int flags);
 struct call *capture_ioctl(uint64_t address);
 struct call *capture_write(uint64_t address, size_t count, uint32_t driver);
 void capture_results(struct call *call, uint64_t address);
-bool restore_results(const struct call *recorded, const struct call *live, uint64_t address);
+bool restore_results(const struct call *recorded, const struct call *live,
+		     uint64_t address);
 
-/* player.c. Whatever returns a recorded call holds a lock until player_end(). */
+/*
+ * player.c. Whatever returns a recorded call holds a lock until player_end().
+ */
 void player_start(void);
 const struct call *player_take(const struct call *live);
 const struct call *player_look_up(const struct call *live);
 const struct call *player_receive(const struct call *live, int flags);
 long player_end(struct call *live, long result, int error);
 uint64_t player_address(uint64_t recorded);
-void __attribute__((noreturn)) player_refuse(const struct call *live, const char *why);
+_Noreturn void player_refuse(const struct call *live, const char *why);
 
 /* verbs.c, interface.c, socket.c, files.c and exec.c */
 int verbs_open(const char *path, int flags);

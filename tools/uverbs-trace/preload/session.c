@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The link to the launcher, the names of threads, and the way out for each call. */
+/*
+ * The link to the launcher, the names of threads, and the way out for each
+ * call.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +20,18 @@
 
 #define MAX_ARGUMENTS 65536
 
-/* A thread's name comes from its parent's and its place among the siblings, so every run agrees. */
-enum birth { BORN_THREAD, BORN_PROCESS, BORN_CHANNEL, BORN_UNSEEN, BORN_SOCKET, BIRTHS };
+/*
+ * A thread's name comes from its parent's and its place among the siblings, so
+ * every run agrees.
+ */
+enum birth {
+	BORN_THREAD,
+	BORN_PROCESS,
+	BORN_CHANNEL,
+	BORN_UNSEEN,
+	BORN_SOCKET,
+	BIRTHS
+};
 
 struct newborn {
 	void *(*function)(void *argument);
@@ -49,7 +62,9 @@ void *hook_next(void **cache, const char *name)
 
 static uint32_t child_name(uint32_t parent, enum birth birth, uint32_t number)
 {
-	return (uint32_t)(hash_pair((uint64_t)birth << 32 | parent, number) >> 32) | 1;
+	return (uint32_t)(hash_pair((uint64_t)birth << 32 | parent, number) >>
+			  32) |
+	       1;
 }
 
 uint32_t session_thread(void)
@@ -60,7 +75,8 @@ uint32_t session_thread(void)
 		thread_name = session.process;
 	else if (!thread_name)
 		thread_name = child_name(session.process, BORN_UNSEEN,
-					 __atomic_add_fetch(&unseen, 1, __ATOMIC_RELAXED));
+					 __atomic_add_fetch(&unseen, 1,
+							    __ATOMIC_RELAXED));
 	return thread_name;
 }
 
@@ -79,7 +95,8 @@ static void before_fork(void)
 
 static void after_fork(void)
 {
-	thread_name = child_name(thread_name, BORN_PROCESS, births[BORN_PROCESS]);
+	thread_name = child_name(thread_name, BORN_PROCESS,
+				 births[BORN_PROCESS]);
 	session.process = thread_name;
 	session.pid = getpid();
 	introduced = false;
@@ -94,16 +111,21 @@ static void *thread_start(void *context)
 	return newborn.function(newborn.argument);
 }
 
-static int hook_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+static int hook_pthread_create(pthread_t *thread,
+			       const pthread_attr_t *attributes,
 			       void *(*function)(void *), void *argument)
 {
-	struct newborn *newborn = session_mode() ? heap_resize(NULL, sizeof(*newborn)) : NULL;
+	struct newborn *newborn = session_mode() ?
+					  heap_resize(NULL, sizeof(*newborn)) :
+					  NULL;
 	int error;
 
 	if (!newborn)
-		return REAL(pthread_create)(thread, attributes, function, argument);
+		return REAL(pthread_create)(thread, attributes, function,
+					    argument);
 	*newborn = (struct newborn){ function, argument,
-				     child_name(session_thread(), BORN_THREAD, ++births[BORN_THREAD]) };
+				     child_name(session_thread(), BORN_THREAD,
+						++births[BORN_THREAD]) };
 	error = REAL(pthread_create)(thread, attributes, thread_start, newborn);
 	if (error)
 		heap_free(newborn);
@@ -155,7 +177,9 @@ static void __attribute__((constructor)) session_load(void)
 	session_mode();
 }
 
-/* The child of a vfork() has descriptors of its own, but its parent's memory. */
+/*
+ * The child of a vfork() has descriptors of its own, but its parent's memory.
+ */
 bool session_owns_memory(void)
 {
 	return getpid() == session.pid;
@@ -165,11 +189,15 @@ static bool is_line(int fd, enum line line)
 {
 	struct stat status;
 
-	return !syscall(SYS_fstat, fd, &status) && status.st_dev == lines[line].device &&
+	return !syscall(SYS_fstat, fd, &status) &&
+	       status.st_dev == lines[line].device &&
 	       status.st_ino == lines[line].inode;
 }
 
-/* The program may close any descriptor or put another in its place, so each use looks first. */
+/*
+ * The program may close any descriptor or put another in its place, so each use
+ * looks first.
+ */
 int session_line(enum line line)
 {
 	static int reopened[LINES] = { -1, -1, -1 };
@@ -182,8 +210,10 @@ int session_line(enum line line)
 		return lines[line].fd;
 	if (line == LINE_FILE && session.mode == MODE_REPLAY)
 		flags = O_RDONLY;
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", session.launcher, lines[line].fd);
-	fd = (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY);
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", session.launcher,
+		 lines[line].fd);
+	fd = (int)syscall(SYS_openat, AT_FDCWD, path,
+			  flags | O_CLOEXEC | O_NOCTTY);
 	high = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, HIGH_FD);
 	if (high >= 0) {
 		syscall(SYS_close, fd);
@@ -191,7 +221,9 @@ int session_line(enum line line)
 	}
 	if (!is_line(fd, line)) {
 		syscall(SYS_close, fd);
-		return is_line(STDERR_FILENO, line) || line == LINE_MESSAGES ? STDERR_FILENO : -1;
+		return is_line(STDERR_FILENO, line) || line == LINE_MESSAGES ?
+			       STDERR_FILENO :
+			       -1;
 	}
 	if (session_owns_memory())
 		reopened[line] = fd;
@@ -207,13 +239,16 @@ void session_mark(size_t flag)
 /* One line from some pieces, with no allocation. */
 void session_say(const char *first, ...)
 {
-	struct iovec pieces[16] = { { "uverbs-trace: ", strlen("uverbs-trace: ") } };
+	struct iovec pieces[16] = { { "uverbs-trace: ",
+				      strlen("uverbs-trace: ") } };
 	size_t count = 1;
 	va_list rest;
 
 	va_start(rest, first);
-	for (; first && count < ARRAY_SIZE(pieces) - 1; first = va_arg(rest, const char *))
-		pieces[count++] = (struct iovec){ (void *)first, strlen(first) };
+	for (; first && count < ARRAY_SIZE(pieces) - 1;
+	     first = va_arg(rest, const char *))
+		pieces[count++] = (struct iovec){ (void *)first,
+						  strlen(first) };
 	va_end(rest);
 	pieces[count++] = (struct iovec){ "\n", 1 };
 	syscall(SYS_writev, session_line(LINE_MESSAGES), pieces, count);
@@ -221,10 +256,13 @@ void session_say(const char *first, ...)
 
 void session_arguments(struct text *arguments)
 {
-	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC), size;
+	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline",
+			  O_RDONLY | O_CLOEXEC),
+	     size;
 	char piece[1024];
 
-	while (arguments->length < MAX_ARGUMENTS && (size = syscall(SYS_read, fd, piece, sizeof(piece))) > 0)
+	while (arguments->length < MAX_ARGUMENTS &&
+	       (size = syscall(SYS_read, fd, piece, sizeof(piece))) > 0)
 		text_append(arguments, piece, size);
 	syscall(SYS_close, fd);
 }
@@ -247,7 +285,8 @@ void session_answer(struct call *call, long result)
 {
 	call->head.error = result == -1 ? errno : 0;
 	call->head.result = result;
-	call->head.duration = clock_ns(CLOCK_MONOTONIC) - session.start - call->head.time;
+	call->head.duration = clock_ns(CLOCK_MONOTONIC) - session.start -
+			      call->head.time;
 }
 
 static void render(struct text *out, const struct call *call)
@@ -255,7 +294,8 @@ static void render(struct text *out, const struct call *call)
 	if (session.mode == MODE_RECORD)
 		call_encode(call, out);
 	else if (kind_is_verbs(call->head.kind) || session.options & OPTION_ALL)
-		(session.options & OPTION_JSON ? print_json : print_text)(out, call);
+		(session.options & OPTION_JSON ? print_json : print_text)(out,
+									  call);
 }
 
 static void introduce(struct text *out, uint64_t time)
@@ -273,8 +313,9 @@ static void introduce(struct text *out, uint64_t time)
 }
 
 /*
- * Send a call out and free it, and give the program its result. One write() in append mode
- * keeps threads and processes apart with no lock, and leaves nothing for a crash to lose.
+ * Send a call out and free it, and give the program its result. One write() in
+ * append mode keeps threads and processes apart with no lock, and leaves
+ * nothing for a crash to lose.
  */
 long session_end(struct call *call)
 {
@@ -285,9 +326,11 @@ long session_end(struct call *call)
 	if (!__atomic_exchange_n(&introduced, true, __ATOMIC_RELAXED))
 		introduce(&out, call->head.time);
 	render(&out, call);
-	if (out.length && !lost && !write_all(session_line(LINE_FILE), out.data, out.length)) {
+	if (out.length && !lost &&
+	    !write_all(session_line(LINE_FILE), out.data, out.length)) {
 		lost = true;
-		session_say("cannot write the calls of ", program_invocation_short_name, ": ",
+		session_say("cannot write the calls of ",
+			    program_invocation_short_name, ": ",
 			    strerror(errno), ". It goes on untraced.", NULL);
 		session_mark(offsetof(struct state, lost));
 	}

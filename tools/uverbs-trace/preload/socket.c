@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is read from the kernel: the events of a device, and the netlink that finds one. */
+/*
+ * What is read from the kernel: the events of a device, and the netlink that
+ * finds one.
+ */
 #include <errno.h>
 #include <linux/netlink.h>
 #include <pthread.h>
@@ -22,7 +25,10 @@ static bool is_stand_in(int fd)
 	return session.mode == MODE_REPLAY && netlink_of(fd);
 }
 
-/* Which sockets a program opens may depend on the machine, so only their use is held to the order. */
+/*
+ * Which sockets a program opens may depend on the machine, so only their use is
+ * held to the order.
+ */
 static int hook_socket(int domain, int type, int protocol)
 {
 	const struct call *recorded;
@@ -30,7 +36,8 @@ static int hook_socket(int domain, int type, int protocol)
 	int fd;
 
 	if (domain != AF_NETLINK || !session_mode() ||
-	    (protocol != NETLINK_ROUTE && protocol != NETLINK_GENERIC && protocol != NETLINK_RDMA))
+	    (protocol != NETLINK_ROUTE && protocol != NETLINK_GENERIC &&
+	     protocol != NETLINK_RDMA))
 		return REAL(socket)(domain, type, protocol);
 	call = call_new(KIND_SOCKET);
 	call->head.arg[ARG_PROTOCOL] = protocol;
@@ -39,7 +46,8 @@ static int hook_socket(int domain, int type, int protocol)
 		recorded = player_look_up(call);
 		if (recorded->head.error)
 			return (int)player_end(call, -1, recorded->head.error);
-		fd = channel_make_queue(CHANNEL_NETLINK, type & (SOCK_CLOEXEC | SOCK_NONBLOCK));
+		fd = channel_make_queue(CHANNEL_NETLINK,
+					type & (SOCK_CLOEXEC | SOCK_NONBLOCK));
 		if (fd >= 0 && channel_find(recorded->head.channel) < 0)
 			channel_rename(fd, recorded->head.channel);
 		return (int)player_end(call, fd, fd < 0 ? errno : 0);
@@ -64,7 +72,8 @@ static int hook_connect(int fd, const struct sockaddr *name, socklen_t size)
 }
 HOOK(hook_connect, connect);
 
-static int hook_setsockopt(int fd, int level, int option, const void *value, socklen_t size)
+static int hook_setsockopt(int fd, int level, int option, const void *value,
+			   socklen_t size)
 {
 	if (is_stand_in(fd) && (level != SOL_SOCKET || option != SO_RCVTIMEO))
 		return 0;
@@ -72,9 +81,12 @@ static int hook_setsockopt(int fd, int level, int option, const void *value, soc
 }
 HOOK(hook_setsockopt, setsockopt);
 
-static void give_name(void *name, socklen_t *size, uint32_t port, uint32_t groups)
+static void give_name(void *name, socklen_t *size, uint32_t port,
+		      uint32_t groups)
 {
-	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_pid = port, .nl_groups = groups };
+	const struct sockaddr_nl address = { .nl_family = AF_NETLINK,
+					     .nl_pid = port,
+					     .nl_groups = groups };
 
 	memory_write(address_of(name), &address, min64(*size, sizeof(address)));
 	*size = sizeof(address);
@@ -89,25 +101,35 @@ static int hook_getsockname(int fd, struct sockaddr *name, socklen_t *size)
 }
 HOOK(hook_getsockname, getsockname);
 
-/* Copy between a message's pieces and one buffer, or with no buffer count. Returns the bytes moved, or -1. */
-static long move_pieces(const struct msghdr *message, uint8_t *bytes, size_t size, bool scatter)
+/*
+ * Copy between a message's pieces and one buffer, or with no buffer count.
+ * Returns the bytes moved, or -1.
+ */
+static long move_pieces(const struct msghdr *message, uint8_t *bytes,
+			size_t size, bool scatter)
 {
 	struct iovec piece;
 	size_t done = 0;
 
-	for (size_t i = 0; i < message->msg_iovlen && done < size; i++, done += piece.iov_len) {
-		if (!memory_read(&piece, address_of(message->msg_iov + i), sizeof(piece)))
+	for (size_t i = 0; i < message->msg_iovlen && done < size;
+	     i++, done += piece.iov_len) {
+		if (!memory_read(&piece, address_of(message->msg_iov + i),
+				 sizeof(piece)))
 			return -1;
 		piece.iov_len = min64(piece.iov_len, size - done);
 		if (bytes &&
-		    !(scatter ? memory_write(address_of(piece.iov_base), bytes + done, piece.iov_len) :
-				memory_read(bytes + done, address_of(piece.iov_base), piece.iov_len)))
+		    !(scatter ? memory_write(address_of(piece.iov_base),
+					     bytes + done, piece.iov_len) :
+				memory_read(bytes + done,
+					    address_of(piece.iov_base),
+					    piece.iov_len)))
 			return -1;
 	}
 	return (long)done;
 }
 
-static void add_message(struct call *call, const struct msghdr *message, size_t most, bool is_output)
+static void add_message(struct call *call, const struct msghdr *message,
+			size_t most, bool is_output)
 {
 	long size = move_pieces(message, NULL, min64(most, MAX_DATA), false);
 	uint8_t *bytes = heap_resize(NULL, size > 0 ? size : 0);
@@ -115,7 +137,8 @@ static void add_message(struct call *call, const struct msghdr *message, size_t 
 	if (size < 0 || move_pieces(message, bytes, size, false) != size)
 		call->head.flags |= CALL_UNREADABLE;
 	else
-		(is_output ? call_add_output : call_add_input)(call, PART_DATA, bytes, size);
+		(is_output ? call_add_output : call_add_input)(call, PART_DATA,
+							       bytes, size);
 	heap_free(bytes);
 }
 
@@ -125,10 +148,12 @@ static uint32_t sequence_of(const struct call *call)
 
 	if (data->head.before_size < sizeof(struct nlmsghdr))
 		return 0;
-	return load(data->before + offsetof(struct nlmsghdr, nlmsg_seq), sizeof(uint32_t));
+	return load(data->before + offsetof(struct nlmsghdr, nlmsg_seq),
+		    sizeof(uint32_t));
 }
 
-static struct call *start_call(enum kind kind, int fd, const struct channel *channel)
+static struct call *start_call(enum kind kind, int fd,
+			       const struct channel *channel)
 {
 	struct call *call = call_new(kind);
 
@@ -138,7 +163,8 @@ static struct call *start_call(enum kind kind, int fd, const struct channel *cha
 	return call;
 }
 
-static ssize_t send_message(int fd, struct channel *channel, const struct msghdr *message, int flags)
+static ssize_t send_message(int fd, struct channel *channel,
+			    const struct msghdr *message, int flags)
 {
 	struct call *call = start_call(KIND_SEND, fd, channel);
 	const struct call *recorded;
@@ -167,11 +193,12 @@ static ssize_t hook_sendmsg(int fd, const struct msghdr *message, int flags)
 }
 HOOK(hook_sendmsg, sendmsg);
 
-static ssize_t hook_sendto(int fd, const void *bytes, size_t size, int flags, const struct sockaddr *name,
-			   socklen_t name_size)
+static ssize_t hook_sendto(int fd, const void *bytes, size_t size, int flags,
+			   const struct sockaddr *name, socklen_t name_size)
 {
 	struct iovec piece = { (void *)bytes, size };
-	struct msghdr message = { (void *)name, name_size, .msg_iov = &piece, .msg_iovlen = 1 };
+	struct msghdr message = { (void *)name, name_size, .msg_iov = &piece,
+				  .msg_iovlen = 1 };
 	struct channel *channel = netlink_of(fd);
 
 	if (!channel)
@@ -192,8 +219,12 @@ ssize_t socket_send(int fd, const void *bytes, size_t size)
 	return hook_send(fd, bytes, size, 0);
 }
 
-/* An event starts with the program's own cookie, and a reply repeats its sequence number. */
-static void translate(const struct channel *channel, uint8_t *bytes, size_t size)
+/*
+ * An event starts with the program's own cookie, and a reply repeats its
+ * sequence number.
+ */
+static void translate(const struct channel *channel, uint8_t *bytes,
+		      size_t size)
 {
 	struct nlmsghdr header;
 
@@ -206,7 +237,8 @@ static void translate(const struct channel *channel, uint8_t *bytes, size_t size
 	for (size_t at = 0; channel->sender && at + sizeof(header) <= size;
 	     at += NLMSG_ALIGN(header.nlmsg_len + 0UL)) {
 		memcpy(&header, bytes + at, sizeof(header));
-		if (header.nlmsg_len < sizeof(header) || header.nlmsg_len > size - at)
+		if (header.nlmsg_len < sizeof(header) ||
+		    header.nlmsg_len > size - at)
 			return;
 		if (header.nlmsg_seq == channel->recorded_sequence) {
 			header.nlmsg_seq = channel->sequence;
@@ -216,8 +248,8 @@ static void translate(const struct channel *channel, uint8_t *bytes, size_t size
 	}
 }
 
-static ssize_t replay_receive(struct call *call, const struct channel *channel, struct msghdr *message,
-			      int flags)
+static ssize_t replay_receive(struct call *call, const struct channel *channel,
+			      struct msghdr *message, int flags)
 {
 	const struct call *recorded = player_receive(call, flags);
 	const struct part *data;
@@ -235,11 +267,13 @@ static ssize_t replay_receive(struct call *call, const struct channel *channel, 
 	moved = move_pieces(message, (uint8_t *)bytes.data, whole, true);
 	text_free(&bytes);
 	if (message->msg_name)
-		give_name(message->msg_name, &message->msg_namelen, 0, recorded->head.arg[ARG_GROUPS]);
+		give_name(message->msg_name, &message->msg_namelen, 0,
+			  recorded->head.arg[ARG_GROUPS]);
 	message->msg_controllen = 0;
 	message->msg_flags = (int)(recorded->head.arg[ARG_FLAGS] & MSG_TRUNC) |
 			     (moved < whole ? MSG_TRUNC : 0);
-	return player_end(call, flags & MSG_TRUNC ? recorded->head.result : moved,
+	return player_end(call,
+			  flags & MSG_TRUNC ? recorded->head.result : moved,
 			  moved < 0 ? EFAULT : recorded->head.error);
 }
 
@@ -248,23 +282,28 @@ static void free_call(void *call)
 	call_free(call);
 }
 
-static ssize_t real_receive(struct call *call, struct msghdr *message, int flags)
+static ssize_t real_receive(struct call *call, struct msghdr *message,
+			    int flags)
 {
 	ssize_t result;
 
 	pthread_cleanup_push(free_call, call);
 	if (call->head.kind == KIND_EVENT)
-		result = REAL(read)(call->head.fd, message->msg_iov->iov_base, message->msg_iov->iov_len);
+		result = REAL(read)(call->head.fd, message->msg_iov->iov_base,
+				    message->msg_iov->iov_len);
 	else
 		result = REAL(recvmsg)(call->head.fd, message, flags);
 	pthread_cleanup_pop(false);
 	return result;
 }
 
-static ssize_t receive(int fd, struct channel *channel, struct msghdr *message, int flags)
+static ssize_t receive(int fd, struct channel *channel, struct msghdr *message,
+		       int flags)
 {
-	struct call *call = start_call(channel->kind == CHANNEL_EVENTS ? KIND_EVENT : KIND_NOTICE, fd,
-				       channel);
+	struct call *call = start_call(channel->kind == CHANNEL_EVENTS ?
+					       KIND_EVENT :
+					       KIND_NOTICE,
+				       fd, channel);
 	struct sockaddr_nl name = {};
 	ssize_t result;
 
@@ -293,10 +332,15 @@ static ssize_t receive(int fd, struct channel *channel, struct msghdr *message, 
 
 static void adopt_descriptors(struct msghdr *message)
 {
-	for (struct cmsghdr *item = CMSG_FIRSTHDR(message); item; item = CMSG_NXTHDR(message, item))
-		for (size_t at = 0; item->cmsg_level == SOL_SOCKET && item->cmsg_type == SCM_RIGHTS &&
-		     CMSG_LEN(at + sizeof(int)) <= item->cmsg_len; at += sizeof(int))
-			channel_adopt((int)load(CMSG_DATA(item) + at, sizeof(int)));
+	for (struct cmsghdr *item = CMSG_FIRSTHDR(message); item;
+	     item = CMSG_NXTHDR(message, item))
+		for (size_t at = 0;
+		     item->cmsg_level == SOL_SOCKET &&
+		     item->cmsg_type == SCM_RIGHTS &&
+		     CMSG_LEN(at + sizeof(int)) <= item->cmsg_len;
+		     at += sizeof(int))
+			channel_adopt(
+				(int)load(CMSG_DATA(item) + at, sizeof(int)));
 }
 
 static ssize_t hook_recvmsg(int fd, struct msghdr *message, int flags)
@@ -314,8 +358,8 @@ static ssize_t hook_recvmsg(int fd, struct msghdr *message, int flags)
 }
 HOOK(hook_recvmsg, recvmsg);
 
-static ssize_t hook_recvfrom(int fd, void *bytes, size_t size, int flags, struct sockaddr *name,
-			     socklen_t *name_size)
+static ssize_t hook_recvfrom(int fd, void *bytes, size_t size, int flags,
+			     struct sockaddr *name, socklen_t *name_size)
 {
 	struct channel *channel = netlink_of(fd);
 	struct iovec piece = { bytes, size };
@@ -323,19 +367,22 @@ static ssize_t hook_recvfrom(int fd, void *bytes, size_t size, int flags, struct
 	ssize_t result;
 
 	if (!channel ||
-	    (name && !memory_read(&message.msg_namelen, address_of(name_size), sizeof(*name_size))))
+	    (name && !memory_read(&message.msg_namelen, address_of(name_size),
+				  sizeof(*name_size))))
 		return REAL(recvfrom)(fd, bytes, size, flags, name, name_size);
 	result = receive(fd, channel, &message, flags);
 	if (name && result >= 0)
-		memory_write(address_of(name_size), &message.msg_namelen, sizeof(*name_size));
+		memory_write(address_of(name_size), &message.msg_namelen,
+			     sizeof(*name_size));
 	return result;
 }
 HOOK(hook_recvfrom, recvfrom);
 
 static ssize_t hook_recv(int fd, void *bytes, size_t size, int flags)
 {
-	return netlink_of(fd) ? hook_recvfrom(fd, bytes, size, flags, NULL, NULL) :
-				REAL(recv)(fd, bytes, size, flags);
+	return netlink_of(fd) ?
+		       hook_recvfrom(fd, bytes, size, flags, NULL, NULL) :
+		       REAL(recv)(fd, bytes, size, flags);
 }
 HOOK(hook_recv, recv);
 
@@ -345,7 +392,8 @@ static ssize_t hook_read(int fd, void *bytes, size_t size)
 	struct iovec piece = { bytes, size };
 	struct msghdr message = { .msg_iov = &piece, .msg_iovlen = 1 };
 
-	if (!channel || (channel->kind != CHANNEL_EVENTS && channel->kind != CHANNEL_NETLINK))
+	if (!channel || (channel->kind != CHANNEL_EVENTS &&
+			 channel->kind != CHANNEL_NETLINK))
 		return REAL(read)(fd, bytes, size);
 	return receive(fd, channel, &message, 0);
 }
@@ -357,15 +405,18 @@ static ssize_t hook_read_chk(int fd, void *bytes, size_t size, size_t room)
 }
 HOOK(hook_read_chk, __read_chk);
 
-static ssize_t hook_recv_chk(int fd, void *bytes, size_t size, size_t room, int flags)
+static ssize_t hook_recv_chk(int fd, void *bytes, size_t size, size_t room,
+			     int flags)
 {
 	return hook_recv(fd, bytes, checked(size, room), flags);
 }
 HOOK(hook_recv_chk, __recv_chk);
 
-static ssize_t hook_recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags,
-				 struct sockaddr *name, socklen_t *name_size)
+static ssize_t hook_recvfrom_chk(int fd, void *bytes, size_t size, size_t room,
+				 int flags, struct sockaddr *name,
+				 socklen_t *name_size)
 {
-	return hook_recvfrom(fd, bytes, checked(size, room), flags, name, name_size);
+	return hook_recvfrom(fd, bytes, checked(size, room), flags, name,
+			     name_size);
 }
 HOOK(hook_recvfrom_chk, __recvfrom_chk);

@@ -13,12 +13,15 @@
 
 #include "preload.h"
 
-/* How much of a new mapping is kept. Drivers put a queue's header at its start. */
+/*
+ * How much of a new mapping is kept. Drivers put a queue's header at its start.
+ */
 #define MAPPING_SNAPSHOT 65536
 
 static typeof(mmap) *next_mmap;
 
-static struct call *on_channel(struct call *call, int fd, const struct channel *channel)
+static struct call *on_channel(struct call *call, int fd,
+			       const struct channel *channel)
 {
 	call->head.fd = fd;
 	call->head.channel = channel ? channel->id : 0;
@@ -26,11 +29,15 @@ static struct call *on_channel(struct call *call, int fd, const struct channel *
 	return call;
 }
 
-/* Any node of /dev/infiniband. Of those that are not for verbs, only the opening is seen. */
+/*
+ * Any node of /dev/infiniband. Of those that are not for verbs, only the
+ * opening is seen.
+ */
 int verbs_open(const char *path, int flags)
 {
 	struct call *call = call_new(KIND_OPEN);
-	bool is_verbs = strstr(path, "/uverbs") || !strncmp(path, "/dev/char/", strlen("/dev/char/"));
+	bool is_verbs = strstr(path, "/uverbs") ||
+			!strncmp(path, "/dev/char/", strlen("/dev/char/"));
 	const struct call *recorded;
 	struct stat status = {};
 	int fd;
@@ -43,7 +50,9 @@ int verbs_open(const char *path, int flags)
 		if (recorded->head.error)
 			return (int)player_end(call, -1, recorded->head.error);
 		if (!is_verbs)
-			player_refuse(call, "only the verbs device is replayed, not rdma_cm or umad");
+			player_refuse(
+				call,
+				"only the verbs device is replayed, not rdma_cm or umad");
 		fd = channel_make_device(recorded->head.arg[ARG_DEVICE], flags);
 		return (int)player_end(call, fd, fd < 0 ? errno : 0);
 	}
@@ -51,7 +60,9 @@ int verbs_open(const char *path, int flags)
 	session_answer(call, fd);
 	if (fd >= 0 && !fstat(fd, &status)) {
 		call->head.arg[ARG_DEVICE] = status.st_rdev;
-		call->head.channel = channel_add(fd, is_verbs ? CHANNEL_DEVICE : CHANNEL_NONE)->id;
+		call->head.channel = channel_add(fd, is_verbs ? CHANNEL_DEVICE :
+								CHANNEL_NONE)
+					     ->id;
 	}
 	return (int)session_end(call);
 }
@@ -61,7 +72,8 @@ static long replay_command(struct call *call, const void *argument)
 	const struct call *recorded = player_take(call);
 
 	if (recorded->head.flags & CALL_INCOMPLETE)
-		player_refuse(call, "it has more attributes than a recording holds");
+		player_refuse(call,
+			      "it has more attributes than a recording holds");
 	if (!restore_results(recorded, call, address_of(argument)))
 		return player_end(call, -1, EFAULT);
 	return player_end(call, recorded->head.result, recorded->head.error);
@@ -100,7 +112,8 @@ static int hook_ioctl(int fd, unsigned long request, ...)
 	on_channel(call, fd, channel);
 	if (session.mode == MODE_REPLAY)
 		return (int)replay_command(call, argument);
-	return (int)record_command(call, argument, REAL(ioctl)(fd, request, argument));
+	return (int)record_command(call, argument,
+				   REAL(ioctl)(fd, request, argument));
 }
 HOOK(hook_ioctl, ioctl);
 
@@ -113,7 +126,9 @@ static ssize_t hook_write(int fd, const void *bytes, size_t size)
 		return socket_send(fd, bytes, size);
 	if (!channel || channel->kind != CHANNEL_DEVICE)
 		return REAL(write)(fd, bytes, size);
-	call = on_channel(capture_write(address_of(bytes), size, channel->driver), fd, channel);
+	call = on_channel(capture_write(address_of(bytes), size,
+					channel->driver),
+			  fd, channel);
 	if (session.mode == MODE_REPLAY)
 		return replay_command(call, bytes);
 	return record_command(call, bytes, REAL(write)(fd, bytes, size));
@@ -125,19 +140,25 @@ static void __attribute__((constructor)) find_mmap(void)
 	next_mmap = REAL(mmap);
 }
 
-/* An allocator may come here before that, and dlsym() would call the allocator. */
-static void *real_mmap(void *wish, size_t length, int protection, int flags, int fd, off_t offset)
+/*
+ * An allocator may come here before that, and dlsym() would call the allocator.
+ */
+static void *real_mmap(void *wish, size_t length, int protection, int flags,
+		       int fd, off_t offset)
 {
 	if (next_mmap)
 		return next_mmap(wish, length, protection, flags, fd, offset);
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return (void *)syscall(SYS_mmap, wish, length, protection, flags, fd, offset);
+	return (void *)syscall(SYS_mmap, wish, length, protection, flags, fd,
+			       offset);
 }
 
 static void take_mapping(struct call *call, void *mapping, size_t length)
 {
 	size_t size = min64(length, MAPPING_SNAPSHOT);
-	uint8_t *bytes = memory_is_plain(mapping) ? memory_copy(address_of(mapping), size) : NULL;
+	uint8_t *bytes = memory_is_plain(mapping) ?
+				 memory_copy(address_of(mapping), size) :
+				 NULL;
 
 	while (bytes && size && !bytes[size - 1])
 		size--;
@@ -147,7 +168,8 @@ static void take_mapping(struct call *call, void *mapping, size_t length)
 }
 
 /* Plain memory takes the place of doorbells and queues alike. */
-static void *replay_mapping(struct call *call, void *wish, size_t length, int protection, int flags)
+static void *replay_mapping(struct call *call, void *wish, size_t length,
+			    int protection, int flags)
 {
 	const struct call *recorded = player_take(call);
 	const struct part *data = call_find(recorded, PART_DATA);
@@ -155,20 +177,24 @@ static void *replay_mapping(struct call *call, void *wish, size_t length, int pr
 	void *mapping = MAP_FAILED;
 
 	if (!error) {
-		mapping = real_mmap(wish, length, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+		mapping = real_mmap(wish, length, PROT_READ | PROT_WRITE,
+				    flags | MAP_ANONYMOUS, -1, 0);
 		error = mapping == MAP_FAILED ? errno : 0;
 	}
 	if (!error) {
-		memory_write(address_of(mapping), data->after, min64(data->head.after_size, length));
+		memory_write(address_of(mapping), data->after,
+			     min64(data->head.after_size, length));
 		mprotect(mapping, length, protection);
 	}
 	player_end(call, 0, error);
 	return mapping;
 }
 
-static void *hook_mmap(void *wish, size_t length, int protection, int flags, int fd, off_t offset)
+static void *hook_mmap(void *wish, size_t length, int protection, int flags,
+		       int fd, off_t offset)
 {
-	const struct channel *channel = flags & MAP_ANONYMOUS ? NULL : channel_of(fd);
+	const struct channel *channel = flags & MAP_ANONYMOUS ? NULL :
+								channel_of(fd);
 	struct call *call;
 	void *mapping;
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An input is read as a recording if it starts like one. Any other is a program's memory, and is captured. */
+/*
+ * An input is read as a recording if it starts like one. Any other is a
+ * program's memory, and is captured.
+ */
 #include <rdma/rdma_user_ioctl_cmds.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +47,10 @@ static void fuzz_reader(const uint8_t *data, size_t size)
 	reader_free(a);
 	reader_free(b);
 
-	/* Leave what can be read, with an end mark, so that diff gets to see it. */
+	/*
+	 * Leave what can be read, with an end mark, so that diff gets to see
+	 * it.
+	 */
 	a = reader_new(fd);
 	a->checked = true;
 	reader_mend(a);
@@ -70,7 +76,9 @@ static struct call *capture(const uint8_t *data, size_t size, bool is_write)
 
 	memset(rig_memory, 0, RIG_SIZE);
 	memcpy(rig_memory, data, min64(size, RIG_SIZE));
-	/* Make most words small numbers or good pointers, as a real call's are. */
+	/*
+	 * Make most words small numbers or good pointers, as a real call's are.
+	 */
 	for (size_t at = 0; at < min64(size, RIG_SIZE); at += 8) {
 		uint64_t word = load(rig_memory + at, 8);
 
@@ -84,13 +92,17 @@ static struct call *capture(const uint8_t *data, size_t size, bool is_write)
 	header.num_attrs %= 300;
 	header.object_id &= 0x101f;
 	header.method_id &= 0x100f;
-	header.length = sizeof(header) + header.num_attrs * sizeof(header.attrs[0]);
+	header.length = sizeof(header) +
+			header.num_attrs * sizeof(header.attrs[0]);
 	header.driver_id %= 2;
 	memcpy(rig_memory, &header, sizeof(header));
 	return capture_ioctl(RIG_BASE);
 }
 
-/* Whatever is captured must be read back, and must match the same request made again. */
+/*
+ * Whatever is captured must be read back, and must match the same request made
+ * again.
+ */
 static void fuzz_capture(const uint8_t *data, size_t size, bool is_write)
 {
 	struct call *call = capture(data, size, is_write), *again;

@@ -12,7 +12,9 @@ void *rig_at(uint64_t address, size_t size)
 {
 	uint64_t offset = address - RIG_BASE;
 
-	return offset < RIG_SIZE && size <= RIG_SIZE - offset ? rig_memory + offset : NULL;
+	return offset < RIG_SIZE && size <= RIG_SIZE - offset ?
+		       rig_memory + offset :
+		       NULL;
 }
 
 int rig_file(const void *bytes, size_t size)
@@ -24,7 +26,10 @@ int rig_file(const void *bytes, size_t size)
 	return fd;
 }
 
-/* Every form of output. JSON must be one line, and no form may hold a terminal's escape. */
+/*
+ * Every form of output. JSON must be one line, and no form may hold a
+ * terminal's escape.
+ */
 void rig_print(const struct call *call)
 {
 	struct text out = {};
@@ -41,17 +46,21 @@ void rig_print(const struct call *call)
 
 bool memory_read(void *to, uint64_t address, size_t size)
 {
-	return !size || (rig_at(address, size) && memcpy(to, rig_at(address, size), size));
+	return !size || (rig_at(address, size) &&
+			 memcpy(to, rig_at(address, size), size));
 }
 
 bool memory_write(uint64_t address, const void *from, size_t size)
 {
-	return !size || (rig_at(address, size) && memcpy(rig_at(address, size), from, size));
+	return !size || (rig_at(address, size) &&
+			 memcpy(rig_at(address, size), from, size));
 }
 
 uint8_t *memory_copy(uint64_t address, size_t size)
 {
-	uint8_t *copy = !size || rig_at(address, size) ? heap_resize(NULL, size) : NULL;
+	uint8_t *copy = !size || rig_at(address, size) ?
+				heap_resize(NULL, size) :
+				NULL;
 
 	if (copy)
 		memory_read(copy, address, size);
@@ -68,12 +77,14 @@ struct channel *channel_adopt(int __attribute__((unused)) fd)
 	return NULL;
 }
 
-struct channel *channel_add(int __attribute__((unused)) fd, enum channel_kind __attribute__((unused)) kind)
+struct channel *channel_add(int __attribute__((unused)) fd,
+			    enum channel_kind __attribute__((unused)) kind)
 {
 	return NULL;
 }
 
-int channel_make_queue(enum channel_kind __attribute__((unused)) kind, int __attribute__((unused)) flags)
+int channel_make_queue(enum channel_kind __attribute__((unused)) kind,
+		       int __attribute__((unused)) flags)
 {
 	return 77;
 }
@@ -83,7 +94,8 @@ uint64_t player_address(uint64_t recorded)
 	return recorded;
 }
 
-void player_refuse(const struct call __attribute__((unused)) *live, const char __attribute__((unused)) *why)
+void player_refuse(const struct call *live __attribute__((unused)),
+		   const char *why __attribute__((unused)))
 {
 	abort();
 }

@@ -16,7 +16,7 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void __attribute__((unused)) **state)
+#define TEST(name) static void name(void **state __attribute__((unused)))
 #define CALLS 12
 
 static void fill(void *bytes, size_t size)
@@ -27,7 +27,8 @@ static void fill(void *bytes, size_t size)
 
 static void append(struct text *file, struct call *call)
 {
-	static const struct file_head head = { .magic = FORMAT_MAGIC, .version = FORMAT_VERSION };
+	static const struct file_head head = { .magic = FORMAT_MAGIC,
+					       .version = FORMAT_VERSION };
 
 	if (!file->length)
 		text_append(file, &head, sizeof(head));
@@ -37,13 +38,16 @@ static void append(struct text *file, struct call *call)
 
 static struct call *random_call(void)
 {
-	struct call *call = call_new(KIND_OPEN + random() % (KIND_LIMIT - KIND_OPEN));
+	struct call *call =
+		call_new(KIND_OPEN + random() % (KIND_LIMIT - KIND_OPEN));
 	uint8_t bytes[40];
 
 	fill(call->head.arg, 2);
 	for (long parts = random() % 4; parts; parts--) {
 		fill(bytes, sizeof(bytes));
-		(random() % 2 ? call_add_input : call_add_output)(call, random() % 4, bytes, random() % 41);
+		(random() % 2 ? call_add_input :
+				call_add_output)(call, random() % 4, bytes,
+						 random() % 41);
 	}
 	return call;
 }
@@ -59,7 +63,8 @@ static struct text random_recording(size_t *starts)
 	return file;
 }
 
-static bool encode_again(struct reader *reader, uint64_t __attribute__((unused)) offset, void *copy)
+static bool encode_again(struct reader *reader,
+			 uint64_t __attribute__((unused)) offset, void *copy)
 {
 	rig_print(&reader->call);
 	call_encode(&reader->call, copy);
@@ -67,7 +72,8 @@ static bool encode_again(struct reader *reader, uint64_t __attribute__((unused))
 }
 
 /* Returns the reader's complaint, and leaves the records that it read. */
-static const char *walk(const void *bytes, size_t size, bool mend, struct text *records)
+static const char *walk(const void *bytes, size_t size, bool mend,
+			struct text *records)
 {
 	struct reader *reader = reader_new(rig_file(bytes, size));
 	static char error[sizeof(reader->error)];
@@ -79,7 +85,8 @@ static const char *walk(const void *bytes, size_t size, bool mend, struct text *
 		reader = reader_new(fd);
 	}
 	records->length = 0;
-	assert_true(reader_walk(reader, encode_again, records) == !reader->error[0]);
+	assert_true(reader_walk(reader, encode_again, records) ==
+		    !reader->error[0]);
 	memcpy(error, reader->error, sizeof(error));
 	reader_free(reader);
 	close(fd);
@@ -88,7 +95,8 @@ static const char *walk(const void *bytes, size_t size, bool mend, struct text *
 
 TEST(the_checksum_is_crc32)
 {
-	assert_int_equal(record_crc((const uint8_t *)"sizecrc_123456789", 17), 0xcbf43926);
+	assert_int_equal(record_crc((const uint8_t *)"sizecrc_123456789", 17),
+			 0xcbf43926);
 }
 
 TEST(what_is_written_is_read_back)
@@ -99,9 +107,12 @@ TEST(what_is_written_is_read_back)
 
 		srandom(seed);
 		file = random_recording(starts);
-		assert_string_equal(walk(file.data, file.length, false, &records), "");
+		assert_string_equal(walk(file.data, file.length, false,
+					 &records),
+				    "");
 		assert_int_equal(records.length, file.length - FIRST_RECORD);
-		assert_memory_equal(records.data, file.data + FIRST_RECORD, records.length);
+		assert_memory_equal(records.data, file.data + FIRST_RECORD,
+				    records.length);
 		text_free(&records);
 		text_free(&file);
 	}
@@ -117,9 +128,12 @@ TEST(every_cut_and_every_changed_byte_is_reported)
 	for (size_t at = 1; at < file.length; at++) {
 		uint8_t flip = 1 << random() % 8;
 
-		assert_non_null(strstr(walk(file.data, at, false, &records), "is truncated"));
+		assert_non_null(strstr(walk(file.data, at, false, &records),
+				       "is truncated"));
 		file.data[at] ^= flip;
-		assert_string_not_equal(walk(file.data, file.length, false, &records), "");
+		assert_string_not_equal(walk(file.data, file.length, false,
+					     &records),
+					"");
 		file.data[at] ^= flip;
 	}
 	text_free(&records);
@@ -139,20 +153,25 @@ TEST(a_torn_record_costs_only_itself)
 		kept = 8 + random() % (end - start - 16) / 8 * 8;
 		text_append(&torn, file.data, start + kept);
 		text_append(&torn, file.data + end, file.length - end);
-		assert_string_equal(walk(torn.data, torn.length, true, &records), "");
-		assert_int_equal(records.length, file.length - FIRST_RECORD - (end - start));
-		assert_memory_equal(records.data + start - FIRST_RECORD, file.data + end, file.length - end);
+		assert_string_equal(walk(torn.data, torn.length, true,
+					 &records),
+				    "");
+		assert_int_equal(records.length,
+				 file.length - FIRST_RECORD - (end - start));
+		assert_memory_equal(records.data + start - FIRST_RECORD,
+				    file.data + end, file.length - end);
 		text_free(&records);
 		text_free(&torn);
 		text_free(&file);
 	}
 }
 
-static void assert_field(const struct layout *layout, size_t size, const char *name, size_t offset,
-			 enum role role)
+static void assert_field(const struct layout *layout, size_t size,
+			 const char *name, size_t offset, enum role role)
 {
 	assert_int_equal(layout->size, size);
-	for (const struct field *field = layout->fields; field < layout->fields + layout->count; field++) {
+	for (const struct field *field = layout->fields;
+	     field < layout->fields + layout->count; field++) {
 		if (!strcmp(field->name, name)) {
 			assert_int_equal(field->offset, offset);
 			assert_int_equal(field->role, role);
@@ -162,8 +181,9 @@ static void assert_field(const struct layout *layout, size_t size, const char *n
 	fail_msg("no field %s", name);
 }
 
-#define ASSERT_FIELD(layout, type, field, role) \
-	assert_field(layout, sizeof(struct type), #field, offsetof(struct type, field), role)
+#define ASSERT_FIELD(layout, type, field, role)           \
+	assert_field(layout, sizeof(struct type), #field, \
+		     offsetof(struct type, field), role)
 
 /* The generator does a compiler's work, so ask a compiler. */
 TEST(the_table_agrees_with_the_compiler)
@@ -171,44 +191,58 @@ TEST(the_table_agrees_with_the_compiler)
 	const uint32_t extended = IB_USER_VERBS_CMD_FLAG_EXTENDED;
 	const struct attribute *attribute;
 
-	ASSERT_FIELD(schema_command(IB_USER_VERBS_CMD_REG_MR)->request, ib_uverbs_reg_mr, hca_va,
-		     ROLE_ADDRESS);
-	ASSERT_FIELD(schema_command(IB_USER_VERBS_CMD_REG_MR)->response, ib_uverbs_reg_mr_resp, rkey,
-		     ROLE_NUMBER);
-	ASSERT_FIELD(schema_command(extended | IB_USER_VERBS_EX_CMD_MODIFY_QP)->request,
+	ASSERT_FIELD(schema_command(IB_USER_VERBS_CMD_REG_MR)->request,
+		     ib_uverbs_reg_mr, hca_va, ROLE_ADDRESS);
+	ASSERT_FIELD(schema_command(IB_USER_VERBS_CMD_REG_MR)->response,
+		     ib_uverbs_reg_mr_resp, rkey, ROLE_NUMBER);
+	ASSERT_FIELD(schema_command(extended | IB_USER_VERBS_EX_CMD_MODIFY_QP)
+			     ->request,
 		     ib_uverbs_ex_modify_qp, base.qp_handle, ROLE_HANDLE);
-	ASSERT_FIELD(schema_command(extended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE)->response,
-		     ib_uverbs_ex_query_device_resp, tm_caps.max_sge, ROLE_VALUE);
-	ASSERT_FIELD(schema_private(RDMA_DRIVER_MLX5, "CREATE_QP", false), mlx5_ib_create_qp, ece_options,
+	ASSERT_FIELD(schema_command(extended |
+				    IB_USER_VERBS_EX_CMD_QUERY_DEVICE)
+			     ->response,
+		     ib_uverbs_ex_query_device_resp, tm_caps.max_sge,
 		     ROLE_VALUE);
+	ASSERT_FIELD(schema_private(RDMA_DRIVER_MLX5, "CREATE_QP", false),
+		     mlx5_ib_create_qp, ece_options, ROLE_VALUE);
 
-	attribute = schema_attribute(RDMA_DRIVER_MLX5, MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC,
+	attribute = schema_attribute(RDMA_DRIVER_MLX5, MLX5_IB_OBJECT_UAR,
+				     MLX5_IB_METHOD_UAR_OBJ_ALLOC,
 				     MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID);
-	assert_string_equal(attribute->name, "MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID");
+	assert_string_equal(attribute->name,
+			    "MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID");
 	assert_int_equal(attribute->direction, DIR_OUT);
 	/* Another driver's object of the same number is not mlx5's. */
-	assert_null(schema_method(RDMA_DRIVER_EFA, MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC));
-	assert_string_equal(schema_method(RDMA_DRIVER_EFA, UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE),
+	assert_null(schema_method(RDMA_DRIVER_EFA, MLX5_IB_OBJECT_UAR,
+				  MLX5_IB_METHOD_UAR_OBJ_ALLOC));
+	assert_string_equal(schema_method(RDMA_DRIVER_EFA, UVERBS_OBJECT_CQ,
+					  UVERBS_METHOD_CQ_CREATE),
 			    "UVERBS_METHOD_CQ_CREATE");
 }
 
 /* Buffers lie at a place that the caller chooses, as they do in another run. */
-static struct ib_uverbs_ioctl_hdr *lay_out_unknown(long seed, size_t shift, bool *is_output)
+static struct ib_uverbs_ioctl_hdr *lay_out_unknown(long seed, size_t shift,
+						   bool *is_output)
 {
 	struct ib_uverbs_ioctl_hdr *header = malloc(24 + 8 * 16);
 
 	srandom(seed);
 	memset(rig_memory, (int)shift, RIG_SIZE);
-	*header = (struct ib_uverbs_ioctl_hdr){ .length = 24 + 8 * 16, .object_id = 0x555, .num_attrs = 8 };
+	*header = (struct ib_uverbs_ioctl_hdr){ .length = 24 + 8 * 16,
+						.object_id = 0x555,
+						.num_attrs = 8 };
 	for (int i = 0; i < header->num_attrs; i++) {
 		struct ib_uverbs_attr *attr = &header->attrs[i];
 
-		*attr = (struct ib_uverbs_attr){ .attr_id = i, .len = random() % 20 };
+		*attr = (struct ib_uverbs_attr){ .attr_id = i,
+						 .len = random() % 20 };
 		is_output[i] = random() % 2;
 		if (attr->len > 8 || (attr->len && is_output[i]))
 			attr->data = RIG_BASE + 1024 + 64 * i + shift;
 		if (!is_output[i])
-			fill(attr->data ? rig_at(attr->data, attr->len) : (void *)&attr->data, attr->len);
+			fill(attr->data ? rig_at(attr->data, attr->len) :
+					  (void *)&attr->data,
+			     attr->len);
 	}
 	memory_write(RIG_BASE, header, header->length);
 	return header;
@@ -229,8 +263,10 @@ TEST(an_unknown_method_is_replayed_at_other_addresses)
 		/* A failure gets as far as the first four. */
 		for (int i = 0; i < (fails ? 4 : 8); i++) {
 			if (is_output[i] && header->attrs[i].len) {
-				memory_write(header->attrs[i].data, answers[i], header->attrs[i].len);
-				header->attrs[i].flags |= UVERBS_ATTR_F_VALID_OUTPUT;
+				memory_write(header->attrs[i].data, answers[i],
+					     header->attrs[i].len);
+				header->attrs[i].flags |=
+					UVERBS_ATTR_F_VALID_OUTPUT;
 			}
 		}
 		memory_write(RIG_BASE, header, header->length);
@@ -244,7 +280,10 @@ TEST(an_unknown_method_is_replayed_at_other_addresses)
 		assert_true(restore_results(recorded, live, RIG_BASE));
 		for (int i = 0; i < (fails ? 4 : 8); i++)
 			if (is_output[i] && header->attrs[i].len)
-				assert_memory_equal(rig_at(header->attrs[i].data, 1), answers[i],
+				assert_memory_equal(rig_at(header->attrs[i]
+								   .data,
+							   1),
+						    answers[i],
 						    header->attrs[i].len);
 		free(header);
 		call_free(recorded);
@@ -253,17 +292,21 @@ TEST(an_unknown_method_is_replayed_at_other_addresses)
 	}
 }
 
-static struct call *devx(uint16_t opcode, size_t offset, uint32_t word, uint32_t id)
+static struct call *devx(uint16_t opcode, size_t offset, uint32_t word,
+			 uint32_t id)
 {
-	uint32_t in[64] = { __builtin_bswap16(opcode) }, out[4] = { [2] = __builtin_bswap32(id) };
+	uint32_t in[64] = { __builtin_bswap16(opcode) },
+		 out[4] = { [2] = __builtin_bswap32(id) };
 	struct call *call = call_new(KIND_IOCTL);
 
 	call->head.arg[ARG_DRIVER] = RDMA_DRIVER_MLX5;
 	call->head.arg[ARG_OBJECT] = MLX5_IB_OBJECT_DEVX_OBJ;
 	call->head.arg[ARG_METHOD] = MLX5_IB_METHOD_DEVX_OBJ_CREATE;
 	in[offset / 4] = __builtin_bswap32(word);
-	call_add_input(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_IN, in, sizeof(in));
-	call_add_output(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_OUT, out, sizeof(out));
+	call_add_input(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_IN, in,
+		       sizeof(in));
+	call_add_output(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_OUT, out,
+			sizeof(out));
 	return call;
 }
 
@@ -278,17 +321,25 @@ static bool same(struct comparison *comparison, struct call *a, struct call *b)
 
 TEST(firmware_commands_may_differ_in_addresses_and_object_numbers_only)
 {
-	const uint16_t create_mkey = 0x200, create_cq = 0x400, create_sq = 0x904;
+	const uint16_t create_mkey = 0x200, create_cq = 0x400,
+		       create_sq = 0x904;
 	struct comparison diff = {}, replay = { .is_replay = true };
 
-	assert_true(same(&replay, devx(create_mkey, 36, 1, 0), devx(create_mkey, 36, 2, 0)));
-	assert_false(same(&replay, devx(create_mkey, 44, 1, 0), devx(create_mkey, 44, 2, 0)));
-	assert_false(same(&replay, devx(create_cq, 36, 1, 0), devx(create_cq, 36, 2, 0)));
+	assert_true(same(&replay, devx(create_mkey, 36, 1, 0),
+			 devx(create_mkey, 36, 2, 0)));
+	assert_false(same(&replay, devx(create_mkey, 44, 1, 0),
+			  devx(create_mkey, 44, 2, 0)));
+	assert_false(same(&replay, devx(create_cq, 36, 1, 0),
+			  devx(create_cq, 36, 2, 0)));
 
-	assert_false(same(&diff, devx(create_sq, 40, 5, 0), devx(create_sq, 40, 9, 0)));
-	assert_true(same(&diff, devx(create_cq, 40, 0, 5), devx(create_cq, 40, 0, 9)));
-	assert_true(same(&diff, devx(create_sq, 40, 5, 0), devx(create_sq, 40, 9, 0)));
-	assert_false(same(&diff, devx(create_sq, 40, 5, 0), devx(create_sq, 40, 10, 0)));
+	assert_false(same(&diff, devx(create_sq, 40, 5, 0),
+			  devx(create_sq, 40, 9, 0)));
+	assert_true(same(&diff, devx(create_cq, 40, 0, 5),
+			 devx(create_cq, 40, 0, 9)));
+	assert_true(same(&diff, devx(create_sq, 40, 5, 0),
+			 devx(create_sq, 40, 9, 0)));
+	assert_false(same(&diff, devx(create_sq, 40, 5, 0),
+			  devx(create_sq, 40, 10, 0)));
 	comparison_free(&diff);
 	comparison_free(&replay);
 }
@@ -322,9 +373,12 @@ TEST(diff_reports_just_the_calls_that_one_side_lacks)
 	for (int round = 0; round < 40; round++) {
 		int skipped = random() % 60, skip = random() % (601 - skipped);
 		struct reader *sides[] = { counting_recording(600, 0, 0),
-					   counting_recording(600, skip, skipped) };
+					   counting_recording(600, skip,
+							      skipped) };
 
-		assert_int_equal(diff_recordings(sides[round % 2], sides[1 - round % 2], out), skipped);
+		assert_int_equal(diff_recordings(sides[round % 2],
+						 sides[1 - round % 2], out),
+				 skipped);
 		for (int i = 0; i < 2; i++) {
 			close(sides[i]->fd);
 			reader_free(sides[i]);
@@ -335,7 +389,8 @@ TEST(diff_reports_just_the_calls_that_one_side_lacks)
 
 TEST(text_is_quoted_as_json_wants)
 {
-	static const char text[] = "a\"\\\n\033\xc3\xa9\xf0\x9f\x98\x80\xc2\x9b\xff\xed\xa0\x80\xc3";
+	static const char text[] =
+		"a\"\\\n\033\xc3\xa9\xf0\x9f\x98\x80\xc2\x9b\xff\xed\xa0\x80\xc3";
 	static const char quoted[] =
 		"\"a\\\"\\\\\\n\\u001b\xc3\xa9\xf0\x9f\x98\x80\\u009b\\ufffd\\ufffd\\ufffd\\ufffd\\ufffd\"";
 	struct text out = {};
@@ -353,9 +408,12 @@ int main(void)
 		cmocka_unit_test(every_cut_and_every_changed_byte_is_reported),
 		cmocka_unit_test(a_torn_record_costs_only_itself),
 		cmocka_unit_test(the_table_agrees_with_the_compiler),
-		cmocka_unit_test(an_unknown_method_is_replayed_at_other_addresses),
-		cmocka_unit_test(firmware_commands_may_differ_in_addresses_and_object_numbers_only),
-		cmocka_unit_test(diff_reports_just_the_calls_that_one_side_lacks),
+		cmocka_unit_test(
+			an_unknown_method_is_replayed_at_other_addresses),
+		cmocka_unit_test(
+			firmware_commands_may_differ_in_addresses_and_object_numbers_only),
+		cmocka_unit_test(
+			diff_reports_just_the_calls_that_one_side_lacks),
 		cmocka_unit_test(text_is_quoted_as_json_wants),
 	};
 
