@@ -3,6 +3,7 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
+#include "message.h"
 #include "shared.h"
 
 #define TICK_NS (NANO / 10)
@@ -25,10 +26,6 @@ struct referee {
 	uint64_t patience;
 	int state;
 };
-
-FORMAT(1) void say(const char *format, ...);
-FORMAT(2) _Noreturn void die(int status, const char *format, ...);
-struct reader *recording_open(const char *path);
 
 int launch(const struct request *request);
 

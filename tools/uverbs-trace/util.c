@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory, growing text, a map of numbers, and hashes. */
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "util.h"
 
@@ -15,14 +11,6 @@ struct map_slot {
 	uint64_t key, value;
 	bool used;
 };
-
-void out_of_memory(void)
-{
-	static const char message[] = "uverbs-trace: out of memory\n";
-
-	write_all(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(EXIT_STOPPED);
-}
 
 void *heap_zeros(size_t size)
 {
@@ -60,30 +48,6 @@ uint64_t hash_pair(uint64_t a, uint64_t b)
 	const uint64_t both[] = { a, b };
 
 	return hash_bytes(both, sizeof(both));
-}
-
-uint64_t clock_ns(int clock)
-{
-	struct timespec now = {};
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NANO + now.tv_nsec;
-}
-
-/* The bare system call is neither hooked nor a point of cancellation. */
-bool write_all(int fd, const void *bytes, size_t size)
-{
-	while (size) {
-		long done = syscall(SYS_write, fd, bytes, size);
-
-		if (done < 0 && errno == EINTR)
-			continue;
-		if (done <= 0)
-			return false;
-		bytes = (const char *)bytes + done;
-		size -= done;
-	}
-	return true;
 }
 
 static char *text_extend(struct text *text, size_t size)

@@ -3,25 +3,14 @@
 #ifndef UTIL_H
 #define UTIL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "system.h"
 
 #if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "uverbs-trace needs a 64-bit little-endian machine"
 #endif
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define NANO 1000000000ULL
 #define FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
-
-enum {
-	EXIT_DIFFERENT = 1,
-	EXIT_BAD_INPUT = 2,
-	EXIT_STOPPED = 125,
-	EXIT_UNTRACEABLE = 126,
-	EXIT_NOT_FOUND = 127,
-};
 
 /* Always ends in a zero byte, once it has data. */
 struct text {
@@ -44,13 +33,10 @@ void *heap_resize(void *old, size_t size);
 void *heap_zeros(size_t size);
 void *heap_copy(const void *bytes, size_t size);
 void heap_free(void *memory);
-_Noreturn void out_of_memory(void);
 
 uint64_t load(const void *bytes, size_t size);
 uint64_t hash_bytes(const void *bytes, size_t size);
 uint64_t hash_pair(uint64_t a, uint64_t b);
-uint64_t clock_ns(int clock);
-bool write_all(int fd, const void *bytes, size_t size);
 
 void text_append(struct text *text, const void *bytes, size_t size);
 FORMAT(2) void text_add(struct text *text, const char *format, ...);

@@ -4,7 +4,6 @@
  * this may run after a vfork(), and so uses only the stack.
  */
 #include <alloca.h>
-#include <dlfcn.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,18 +26,10 @@ struct start {
 	const posix_spawnattr_t *attributes;
 };
 
-static char session_entry[512];
-static const char *library;
 static typeof(execve) *next_execve, *next_execvpe;
 
-void exec_start(void)
+static void __attribute__((constructor)) find_exec(void)
 {
-	Dl_info self;
-
-	if (dladdr(session_entry, &self))
-		library = self.dli_fname;
-	snprintf(session_entry, sizeof(session_entry), SESSION_VARIABLE "=%s",
-		 getenv(SESSION_VARIABLE));
 	next_execve = REAL(execve);
 	next_execvpe = REAL(execvpe);
 }
@@ -83,7 +74,7 @@ static int follow(const struct start *start, char *const *environment)
 	size_t count = 0, kept = 0, size;
 	char **whole;
 
-	if (!session_mode() || !library)
+	if (!session_mode() || !session.library)
 		return real_start(start, environment);
 	warn(start);
 	while (environment && environment[count])
@@ -92,18 +83,18 @@ static int follow(const struct start *start, char *const *environment)
 	for (size_t i = 0; i < count; i++) {
 		if (!strncmp(environment[i], PRELOAD, strlen(PRELOAD)))
 			others = environment[i] + strlen(PRELOAD);
-		else if (strncmp(environment[i], session_entry,
+		else if (strncmp(environment[i], session.entry,
 				 sizeof(SESSION_VARIABLE)) != 0)
 			whole[kept++] = environment[i];
 	}
-	size = sizeof(PRELOAD ":") + strlen(library) + strlen(others);
+	size = sizeof(PRELOAD ":") + strlen(session.library) + strlen(others);
 	whole[kept] = alloca(size);
-	if (strstr(others, library))
+	if (strstr(others, session.library))
 		snprintf(whole[kept], size, PRELOAD "%s", others);
 	else
-		snprintf(whole[kept], size, PRELOAD "%s%s%s", library,
+		snprintf(whole[kept], size, PRELOAD "%s%s%s", session.library,
 			 *others ? ":" : "", others);
-	whole[kept + 1] = session_entry;
+	whole[kept + 1] = session.entry;
 	whole[kept + 2] = NULL;
 	return real_start(start, whole);
 }

@@ -37,19 +37,27 @@ struct session {
 	uint64_t image;
 	uint32_t process;
 	int pid;
+	/* For the environment of the next program. */
+	char entry[512];
+	const char *library;
 };
 
 extern struct session session;
 
+/* start.c */
+enum mode session_mode(void);
+
 /* session.c */
 void *hook_next(void **cache, const char *name);
-enum mode session_mode(void);
+bool session_start(void);
 bool session_owns_memory(void);
 int session_line(enum line line);
 void session_mark(size_t flag);
 void session_say(const char *first, ...) __attribute__((sentinel));
 void session_arguments(struct text *arguments);
 uint32_t session_thread(void);
+uint32_t session_new_thread(void);
+void session_name_thread(uint32_t name);
 uint32_t session_new_channel(bool is_socket);
 void session_begin(struct call *call);
 void session_answer(struct call *call, long result);
@@ -130,7 +138,7 @@ long player_end(struct call *live, long result, int error);
 uint64_t player_address(uint64_t recorded);
 _Noreturn void player_refuse(const struct call *live, const char *why);
 
-/* verbs.c, interface.c, socket.c, files.c and exec.c */
+/* verbs.c, interface.c, socket.c and files.c */
 int verbs_open(const char *path, int flags);
 int interface_ioctl(int fd, unsigned int request, void *argument);
 bool interface_is_request(unsigned int request);
@@ -138,7 +146,6 @@ ssize_t socket_send(int fd, const void *bytes, size_t size);
 bool path_watched(int folder, const char *path, char whole[PATH_MAX]);
 struct call *file_call(enum file_action action, const char *path, int access);
 void folder_add(int fd, const char *path);
-void exec_start(void);
 
 static inline uint64_t address_of(const void *pointer)
 {

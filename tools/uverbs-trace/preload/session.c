@@ -33,12 +33,6 @@ enum birth {
 	BIRTHS
 };
 
-struct newborn {
-	void *(*function)(void *argument);
-	void *argument;
-	uint32_t name;
-};
-
 struct session session;
 
 static struct {
@@ -80,6 +74,16 @@ uint32_t session_thread(void)
 	return thread_name;
 }
 
+uint32_t session_new_thread(void)
+{
+	return child_name(session_thread(), BORN_THREAD, ++births[BORN_THREAD]);
+}
+
+void session_name_thread(uint32_t name)
+{
+	thread_name = name;
+}
+
 uint32_t session_new_channel(bool is_socket)
 {
 	enum birth birth = is_socket ? BORN_SOCKET : BORN_CHANNEL;
@@ -102,45 +106,19 @@ static void after_fork(void)
 	introduced = false;
 }
 
-static void *thread_start(void *context)
-{
-	struct newborn newborn = *(struct newborn *)context;
-
-	heap_free(context);
-	thread_name = newborn.name;
-	return newborn.function(newborn.argument);
-}
-
-static int hook_pthread_create(pthread_t *thread,
-			       const pthread_attr_t *attributes,
-			       void *(*function)(void *), void *argument)
-{
-	struct newborn *newborn = session_mode() ?
-					  heap_resize(NULL, sizeof(*newborn)) :
-					  NULL;
-	int error;
-
-	if (!newborn)
-		return REAL(pthread_create)(thread, attributes, function,
-					    argument);
-	*newborn = (struct newborn){ function, argument,
-				     child_name(session_thread(), BORN_THREAD,
-						++births[BORN_THREAD]) };
-	error = REAL(pthread_create)(thread, attributes, thread_start, newborn);
-	if (error)
-		heap_free(newborn);
-	return error;
-}
-HOOK(hook_pthread_create, pthread_create);
-
-static void session_start(void)
+/* False if no launcher is above this program. */
+bool session_start(void)
 {
 	char *word = getenv(SESSION_VARIABLE);
-	int error = errno;
 	enum mode mode;
+	Dl_info self;
 
 	if (!word)
-		return;
+		return false;
+	snprintf(session.entry, sizeof(session.entry), SESSION_VARIABLE "=%s",
+		 word);
+	if (dladdr(&session, &self))
+		session.library = self.dli_fname;
 	mode = strtoul(word, &word, 10);
 	session.options = strtoul(word, &word, 10);
 	session.launcher = (int)strtol(word, &word, 10);
@@ -156,25 +134,7 @@ static void session_start(void)
 	session.mode = mode <= MODE_REPLAY ? mode : MODE_OFF;
 	pthread_atfork(before_fork, NULL, after_fork);
 	session_mark(offsetof(struct state, attached));
-	exec_start();
-	if (mode == MODE_REPLAY)
-		player_start();
-	channel_adopt_all();
-	errno = error;
-}
-
-/* Another library's constructor may make a call before ours has run. */
-enum mode session_mode(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, session_start);
-	return session.mode;
-}
-
-static void __attribute__((constructor)) session_load(void)
-{
-	session_mode();
+	return true;
 }
 
 /*
