@@ -179,7 +179,7 @@ static void step_cq(void)
 	int error = call(&request, UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE,
 			 6);
 
-	cookie = (void *)(uintptr_t) driver_data[0];
+	cookie = (void *)(uintptr_t)driver_data[0];
 	if (error)
 		must(entries == (uint32_t)getpid(), "leaving the buffer alone");
 	printf("CQ %llu: %s, %u entries, number %#lx\n", request.attrs[0].data,

@@ -23,6 +23,7 @@ struct call *call_new(enum kind kind)
 void call_free(struct call *call)
 {
 	for (int i = 0; i < call->head.parts; i++) {
+		heap_free(call->part[i].gaps);
 		heap_free(call->part[i].before);
 		heap_free(call->part[i].after);
 	}
@@ -70,6 +71,69 @@ const struct part *call_find(const struct call *call, uint16_t id)
 	return &empty;
 }
 
+void part_drop_before(struct part *part)
+{
+	heap_free(part->before);
+	part->before = NULL;
+	part->head.before_size = 0;
+}
+
+/* The caller clears the bytes. With no room for more, the last gap grows. */
+void part_add_gap(struct part *part, size_t offset, size_t size,
+		  enum gap_reason reason)
+{
+	uint16_t count = part->head.gaps;
+	struct gap *last = count ? &part->gaps[count - 1] : NULL;
+
+	if (last && last->reason == reason &&
+	    last->offset + last->size == offset) {
+		last->size += size;
+	} else if (count == UINT16_MAX) {
+		last->size = part->head.length - last->offset;
+	} else {
+		if (!(count & (count - 1)))
+			part->gaps =
+				heap_resize(part->gaps,
+					    (2UL * count + 1) * sizeof(*last));
+		part->gaps[part->head.gaps++] = (struct gap){ offset, size,
+							      reason };
+	}
+}
+
+/* Blank the bytes from one offset up to another, or up to the part's end. */
+void part_blank(struct part *part, size_t offset, size_t end)
+{
+	struct part_head *head = &part->head;
+	uint8_t *bytes = head->after_size ? part->after : part->before;
+	size_t size = head->after_size ? head->after_size : head->before_size;
+
+	/* A small input is in the attribute itself. */
+	if (!size && head->length <= sizeof(head->data)) {
+		bytes = (uint8_t *)&head->data;
+		size = head->length;
+	}
+	end = min64(end, size);
+	if (offset >= end)
+		return;
+	memset(bytes + offset, 0, end - offset);
+	head->data_after = head->data;
+	part_add_gap(part, offset, end - offset, GAP_BLANKED);
+}
+
+/* The first gap with this reason that has any of these bytes, or NULL. */
+const struct gap *part_gap(const struct part *part, size_t offset, size_t size,
+			   enum gap_reason reason)
+{
+	for (int i = 0; i < part->head.gaps; i++) {
+		const struct gap *gap = &part->gaps[i];
+
+		if (gap->reason == reason && gap->offset < offset + size &&
+		    offset < gap->offset + gap->size)
+			return gap;
+	}
+	return NULL;
+}
+
 static void crc_prepare(void)
 {
 	for (uint32_t byte = 0; byte < ARRAY_SIZE(crc_table); byte++) {
@@ -103,6 +167,8 @@ void call_encode(const struct call *call, struct text *record)
 	for (const struct part *part = call->part;
 	     part < call->part + call->head.parts; part++) {
 		text_append(record, &part->head, sizeof(part->head));
+		text_append(record, part->gaps,
+			    part->head.gaps * sizeof(struct gap));
 		text_append(record, part->before, part->head.before_size);
 		text_append(record, part->after, part->head.after_size);
 		text_append(record, &zero, (start - record->length) % 8);
@@ -110,6 +176,19 @@ void call_encode(const struct call *call, struct text *record)
 	front[0] = record->length - start;
 	front[1] = record_crc((uint8_t *)record->data + start, front[0]);
 	memcpy(record->data + start, front, sizeof(front));
+}
+
+static bool gaps_fit(const struct part *part)
+{
+	for (int i = 0; i < part->head.gaps; i++) {
+		const struct gap *gap = &part->gaps[i];
+
+		if ((gap->reason != GAP_UNWRITTEN &&
+		     gap->reason != GAP_BLANKED) ||
+		    (uint64_t)gap->offset + gap->size > part->head.length)
+			return false;
+	}
+	return true;
 }
 
 /*
@@ -126,20 +205,24 @@ const char *call_decode(struct call *call, uint8_t *record, size_t size)
 		return "has too many parts";
 	for (struct part *part = call->part;
 	     part < call->part + call->head.parts; part++) {
-		uint64_t bytes;
+		uint64_t gaps, bytes;
 
 		if (size - at < sizeof(part->head))
 			return "is too short for its parts";
 		memcpy(&part->head, record + at, sizeof(part->head));
 		at += sizeof(part->head);
-		bytes = ((uint64_t)part->head.before_size +
-			 part->head.after_size + 7) &
+		gaps = part->head.gaps * sizeof(struct gap);
+		bytes = (gaps + part->head.before_size + part->head.after_size +
+			 7) &
 			~7ULL;
 		if (bytes > size - at ||
 		    part->head.before_size > part->head.length ||
 		    part->head.after_size > part->head.length)
 			return "has a part of an impossible size";
-		part->before = record + at;
+		part->gaps = (struct gap *)(record + at);
+		if (!gaps_fit(part))
+			return "has an impossible gap";
+		part->before = record + at + gaps;
 		part->after = part->before + part->head.before_size;
 		at += bytes;
 	}

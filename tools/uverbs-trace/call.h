@@ -9,7 +9,7 @@
 #include "util.h"
 
 #define FORMAT_MAGIC "UVTRACE\n"
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 #define MAX_PARTS 256
 #define MAX_RECORD (64U << 20)
 
@@ -106,13 +106,24 @@ struct part_head {
 	uint32_t before_size, after_size;
 	uint16_t attr_flags, attr_flags_after;
 	uint16_t attr_data;
-	uint16_t reserved;
+	uint16_t gaps;
 	uint64_t data, data_after;
+};
+
+enum gap_reason { GAP_UNWRITTEN = 1, GAP_BLANKED };
+
+/* Bytes of a part that are left out. Zeros stand in their place. */
+struct gap {
+	uint32_t offset, size;
+	uint32_t reason;
 };
 
 struct part {
 	struct part_head head;
+	struct gap *gaps;
 	uint8_t *before, *after;
+	/* Only during the call; see preload/outputs.c. */
+	bool is_marked;
 };
 
 struct call {
@@ -139,6 +150,11 @@ static inline bool kind_is_verbs(enum kind kind)
 	return kind >= KIND_OPEN && kind <= KIND_EVENT;
 }
 
+static inline bool part_is_new_handle(const struct part *part)
+{
+	return !part->head.length && part->head.flags & PART_WRITTEN;
+}
+
 /* A call from call_new() owns its parts' bytes. A decoded one borrows them. */
 struct call *call_new(enum kind kind);
 void call_free(struct call *call);
@@ -148,6 +164,13 @@ struct part *call_add_input(struct call *call, uint16_t id, const void *bytes,
 struct part *call_add_output(struct call *call, uint16_t id, const void *bytes,
 			     size_t size);
 const struct part *call_find(const struct call *call, uint16_t id);
+
+void part_drop_before(struct part *part);
+void part_add_gap(struct part *part, size_t offset, size_t size,
+		  enum gap_reason reason);
+void part_blank(struct part *part, size_t offset, size_t end);
+const struct gap *part_gap(const struct part *part, size_t offset, size_t size,
+			   enum gap_reason reason);
 
 uint32_t record_crc(const uint8_t *record, size_t size);
 void call_encode(const struct call *call, struct text *record);

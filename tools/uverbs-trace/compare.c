@@ -48,9 +48,17 @@ static bool looks_like_address(uint64_t value)
 	return value >> 38 && !(value >> 48);
 }
 
+/* Only format 1 says what a buffer held before. Later ones have zeros there. */
 static bool touched(const struct view *view, size_t at)
 {
-	return at >= view->before_size || view->before[at] != view->after[at];
+	return view->after[at] !=
+	       (at < view->before_size ? view->before[at] : 0);
+}
+
+static bool is_blanked(const struct pair *pair, size_t at)
+{
+	return part_gap(pair->a.part, at, 1, GAP_BLANKED) ||
+	       part_gap(pair->b.part, at, 1, GAP_BLANKED);
 }
 
 /*
@@ -61,6 +69,7 @@ static bool same_bytes(const struct pair *pair, size_t offset, size_t size)
 {
 	for (size_t at = offset; at < offset + size; at++)
 		if (pair->bytes_a[at] != pair->bytes_b[at] &&
+		    !is_blanked(pair, at) &&
 		    (!pair->is_output || touched(&pair->a, at) ||
 		     touched(&pair->b, at)))
 			return false;

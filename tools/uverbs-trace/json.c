@@ -76,6 +76,25 @@ static void json_side(struct text *out, const char *key,
 	json_hex(out, bytes, size);
 }
 
+static void json_gaps(struct text *out, const char *key,
+		      const struct part *part, enum gap_reason reason)
+{
+	int count = 0;
+
+	for (int i = 0; i < part->head.gaps; i++) {
+		const struct gap *gap = &part->gaps[i];
+
+		if (gap->reason != reason)
+			continue;
+		if (count++)
+			text_add(out, ",");
+		else
+			text_add(out, ",\"%s\":[", key);
+		text_add(out, "[%u,%u]", gap->offset, gap->size);
+	}
+	text_add(out, "%s", count ? "]" : "");
+}
+
 static void json_part(struct text *out, const struct call *call,
 		      const struct part *part)
 {
@@ -85,15 +104,16 @@ static void json_part(struct text *out, const struct call *call,
 	view_part(&view, call, part);
 	text_add(out, "{");
 	json_name(out, "name", view.name);
-	text_add(
-		out,
-		",\"id\":%u,\"direction\":\"%s\",\"length\":%u,\"flags\":%u,\"element\":%u",
-		head->id, direction_name(view.direction), head->length,
-		head->attr_flags_after, head->attr_data);
+	text_add(out, ",\"id\":%u,\"direction\":\"%s\"", head->id,
+		 direction_name(view.direction));
+	text_add(out, ",\"length\":%u,\"flags\":%u,\"element\":%u",
+		 head->length, head->attr_flags_after, head->attr_data);
 	if (head->flags & PART_UNREADABLE && !view.is_inline)
 		text_add(out, ",\"bad_pointer\":true");
 	json_side(out, "before", &view, view.before, view.before_size);
 	json_side(out, "after", &view, view.after, view.after_size);
+	json_gaps(out, "unwritten", part, GAP_UNWRITTEN);
+	json_gaps(out, "blanked", part, GAP_BLANKED);
 	text_add(out, "}");
 }
 

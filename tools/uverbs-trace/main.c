@@ -15,23 +15,27 @@
 	die(EXIT_BAD_INPUT, format " See 'uverbs-trace --help'.", ##__VA_ARGS__)
 
 static const char usage[] =
-	"usage: uverbs-trace run    [--json] [--all] [-o FILE] -- PROGRAM...\n"
-	"       uverbs-trace record -o FILE -- PROGRAM...\n"
+	"usage: uverbs-trace run    [--json] [--all] [--keep-secrets]\n"
+	"                           [-o FILE] -- PROGRAM...\n"
+	"       uverbs-trace record [--keep-secrets] -o FILE -- PROGRAM...\n"
 	"       uverbs-trace show   [--json] [--all] FILE\n"
 	"       uverbs-trace replay [--patience SECONDS] FILE -- PROGRAM...\n"
 	"       uverbs-trace diff   FILE FILE\n"
 	"Trace, record and replay what a program says to an RDMA driver.\n"
 	"\n"
-	"  -o FILE             where to write; run prints to standard error without it\n"
+	"  -o FILE             where to write; without it, run prints to\n"
+	"                      standard error\n"
 	"  --json              one JSON object a line\n"
-	"  --all               also print discovery: sysfs, netlink and interfaces\n"
-	"  --patience SECONDS  how long a replay may poll before it is stopped\n"
-	"                      (default: 3); 0 never stops it\n"
+	"  --all               also print sysfs, netlink and interfaces\n"
+	"  --keep-secrets      do not blank keys, or the netlink messages\n"
+	"                      of other subsystems\n"
+	"  --patience SECONDS  how long a replay may poll before it is\n"
+	"                      stopped (default: 3); 0 never stops it\n"
 	"\n"
-	"run, record and replay exit as the program does, or with 125 if a replay was\n"
-	"stopped or calls were lost, 126 if the program cannot be traced, and 127 if it\n"
-	"is not found. diff exits with 1 if the recordings differ. 2 is for wrong usage\n"
-	"or a bad recording.\n";
+	"run, record and replay exit as the program does, or with 125 if a\n"
+	"replay was stopped or calls were lost, 126 if the program cannot be\n"
+	"traced, and 127 if it is not found. diff exits with 1 if the\n"
+	"recordings differ. 2 is for wrong usage or a bad recording.\n";
 
 struct subcommand {
 	const char *name;
@@ -41,8 +45,8 @@ struct subcommand {
 };
 
 static const struct subcommand subcommands[] = {
-	{ "run", MODE_RUN, 0, " --json --all -o " },
-	{ "record", MODE_RECORD, 0, " -o " },
+	{ "run", MODE_RUN, 0, " --json --all --keep-secrets -o " },
+	{ "record", MODE_RECORD, 0, " --keep-secrets -o " },
 	{ "replay", MODE_REPLAY, 1, " --patience " },
 	{ "show", MODE_OFF, 1, " --json --all " },
 	{ "diff", MODE_OFF, 2, "" },
@@ -107,6 +111,16 @@ static unsigned int parse_seconds(const char *word)
 	return seconds;
 }
 
+/* 0 for an option that takes a value. */
+static unsigned int flag_of(const char *name)
+{
+	if (!strcmp(name, " --json "))
+		return OPTION_JSON;
+	if (!strcmp(name, " --all "))
+		return OPTION_ALL;
+	return strcmp(name, " --keep-secrets ") ? 0 : OPTION_KEEP_SECRETS;
+}
+
 /* Returns the option's last word. */
 static char **parse_option(struct request *request,
 			   const struct subcommand *subcommand, char **word)
@@ -119,11 +133,10 @@ static char **parse_option(struct request *request,
 	if (!strstr(subcommand->options, name) ||
 	    strchr(name + 1, ' ') != name + strlen(name) - 1)
 		misuse("%s has no option %s.", subcommand->name, *word);
-	if (!strcmp(name, " --json ") || !strcmp(name, " --all ")) {
+	if (flag_of(name)) {
 		if (value)
 			misuse("the option%stakes no value.", name);
-		request->options |= strcmp(name, " --json ") ? OPTION_ALL :
-							       OPTION_JSON;
+		request->options |= flag_of(name);
 		return word;
 	}
 	value = value ? value + 1 : *++word;

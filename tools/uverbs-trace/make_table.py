@@ -4,12 +4,15 @@
 
 Print table.inc: the names, numbers, directions and layouts of the verbs ABI, as the
 kernel trees declare them. Give the oldest tree first; a later one wins.
+It needs gcc and readelf: every number and layout comes from the compiler.
 """
-import ast
-import operator
+import math
+import os
 import re
+import subprocess
 import sys
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -63,9 +66,31 @@ WRITTEN = {"MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID"}
 ELEMENTS = {"UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES": "ib_uverbs_gid_entry"}
 EVENTS = ("ib_uverbs_async_event_desc", "ib_uverbs_comp_event_desc")
 
-OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.LShift: operator.lshift, ast.BitOr: operator.or_, ast.BitAnd: operator.and_,
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Div: operator.floordiv}
+# Members and attributes that hold keys. A memory key is a name, and stays.
+SECRET = re.compile(r"(^|_)(keymat|(access|dc|hash|toeplitz|encryption)_key|dek|kek|salt|iv|credential)$|^key\d?$")
+# Capabilities that are named after keys, and the key of a GRE header, which is a tunnel's number.
+NOT_SECRET = {"crypto_cap", "cmd_hca_cap", "gre_key"}
+# The structure of a firmware command has the opcode's name in lower case, except for these.
+COMMAND_NAMES = {
+    "2ERR_QP": "qp_2err", "2RST_QP": "qp_2rst", "SQD_RTS_QP": "sqd2rts_qp", "ACCESS_REG": "access_register",
+    "SET_FLOW_TABLE_ENTRY": "set_fte", "QUERY_FLOW_TABLE_ENTRY": "query_fte", "DELETE_FLOW_TABLE_ENTRY": "delete_fte",
+    "ARM_DCT_FOR_KEY_VIOLATION": "arm_dct",
+}
+# These carry other messages, which may hold keys. secrets.c decides on general objects.
+CARRIERS = {"MAD_IFC", "GENERATE_WQE"}
+# What is kept of a command whose structure is not known, and of its answer.
+HEADER_SIZES = {"in": 8, "out": 12}
+
+PROBE = """
+typedef unsigned char u8;
+#define BIT(n) (1UL << (n))
+#define BIT_ULL(n) (1ULL << (n))
+#define __packed __attribute__((packed))
+#define DECLARE_FLEX_ARRAY(type, name) type name[0]
+#include <linux/types.h>
+#include "mlx5/mlx5_ifc.h"
+enum { EXTENDED_COMMAND = IB_USER_VERBS_CMD_FLAG_EXTENDED };
+"""
 
 
 @dataclass
@@ -74,13 +99,28 @@ class Field:
     offset: int
     size: int
     scalar: bool
+    secret: bool
 
 
 @dataclass
 class Layout:
-    size: int = 0
-    align: int = 1
-    fields: list[Field] = field(default_factory=list)
+    size: int
+    fields: list[Field]
+
+
+@dataclass
+class Entry:
+    """A type, member or constant in the compiler's debugging information."""
+    tag: str
+    facts: dict[str, str] = field(default_factory=dict)
+    children: list["Entry"] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.facts.get("name", "")
+
+    def number(self, fact: str, default: int = 0) -> int:
+        return int(self.facts[fact].strip("<>"), 0) if fact in self.facts else default
 
 
 def read(path: Path) -> str:
@@ -117,69 +157,90 @@ def role_of(name: str) -> str:
     return next((role for role, pattern in ROLES if re.search(rf"(^|[_.])({pattern})$", name.lower())), "VALUE")
 
 
+def compile_headers(tree: Path) -> str:
+    """The DWARF of a tree's headers, as readelf prints it."""
+    source = "".join(f"#include <rdma/{name}>\n" for name in HEADERS) + PROBE
+    with tempfile.TemporaryDirectory() as folder:
+        for name, path in (("rdma", "include/uapi/rdma"), ("mlx5", "include/linux/mlx5")):
+            Path(folder, name).symlink_to((tree / path).resolve(strict=True))
+        subprocess.run(["gcc", "-g", "-fno-eliminate-unused-debug-types", "-I.", "-xc", "-c", "-oprobe.o", "-"],
+                       input=source, text=True, cwd=folder, check=True)
+        return subprocess.check_output(["readelf", "--debug-dump=info", "probe.o"], text=True, cwd=folder,
+                                       env={**os.environ, "LC_ALL": "C"})
+
+
+def parse_entries(dump: str) -> dict[int, Entry]:
+    entries: dict[int, Entry] = {}
+    path: list[Entry] = []
+    for line in dump.splitlines():
+        if match := re.match(r" <(\d+)><(\w+)>: .*\(DW_TAG_(\w+)\)", line):
+            entry = entries[int(match[2], 16)] = Entry(match[3])
+            path[int(match[1]):] = [entry]
+            if len(path) > 1:
+                path[-2].children.append(entry)
+        elif match := re.match(r" +<\w+> +DW_AT_(\w+) *:.* (\S+)", line):
+            path[-1].facts[match[1]] = match[2]
+    return entries
+
+
 class Headers:
-    """The constants and structures of one tree."""
+    """The constants and structures of one tree, as the compiler sees them."""
 
     def __init__(self, tree: Path) -> None:
-        text = "".join(read(tree / "include/uapi/rdma" / name) for name in HEADERS)
-        self.values = {"ETH_ALEN": 6}
+        self.entries = parse_entries(compile_headers(tree))
+        self.structs: dict[str, Entry] = {}
+        self.values: dict[str, int] = {}
         self.enums: dict[str, list[str]] = {}
-        self.bodies = {match[1]: enclosed(text, match.end()) for match in re.finditer(r"struct (\w+)\s*\{", text)}
-        for name, value in re.findall(r"#define[ \t]+(\w+)[ \t]+(\(?\d.*)", text):
-            self.values[name] = self.evaluate(value)
-        self.add_enums(text)
-        firmware = read(tree / "include/linux/mlx5/mlx5_ifc.h")
-        self.add_enums("".join(re.findall(r"enum\s*\{\s*MLX5_CMD_OP_QUERY_HCA_CAP\b.*?\}", firmware, flags=re.S)))
+        self.opcodes: list[str] = []
+        for entry in self.entries.values():
+            if entry.tag == "structure_type" and entry.name and entry.children:
+                self.structs[entry.name] = entry
+            elif entry.tag == "enumeration_type":
+                self.enums[entry.name] = [member.name for member in entry.children]
+                self.values |= {member.name: member.number("const_value") for member in entry.children}
+                if "MLX5_CMD_OP_QUERY_HCA_CAP" in self.enums[entry.name]:
+                    self.opcodes = self.enums[entry.name]
 
-    def add_enums(self, text: str) -> None:
-        for name, body in re.findall(r"\benum\s*(\w*)\s*\{(.*?)\}", text, flags=re.S):
-            value = -1
-            for item in split(body, ","):
-                member, _, expression = (part.strip() for part in item.partition("="))
-                value = self.values[member] = self.evaluate(expression) if expression else value + 1
-                self.enums.setdefault(name, []).append(member)
+    def type_of(self, entry: Entry) -> Entry:
+        return self.entries[entry.number("type")]
 
-    def evaluate(self, expression: str) -> int:
-        def walk(node: ast.expr) -> int:
-            if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
-                return ~walk(node.operand)
-            if isinstance(node, ast.BinOp):
-                return OPERATORS[type(node.op)](walk(node.left), walk(node.right))
-            return self.values[node.id] if isinstance(node, ast.Name) else int(ast.literal_eval(node))
+    def size(self, kind: Entry) -> int:
+        if "byte_size" in kind.facts:
+            return kind.number("byte_size")
+        counts = (bound.number("count", bound.number("upper_bound", -1) + 1) for bound in kind.children)
+        return math.prod(counts) * self.size(self.type_of(kind))
 
-        plain = re.sub(r"\b(0x[0-9a-fA-F]+|\d+)[uUlL]+\b|\(__u\d+\)", r"\1", expression)
-        return walk(ast.parse(" ".join(plain.split()), mode="eval").body)
+    def secrets(self, kind: Entry, offset: int = 0) -> Iterator[tuple[int, int]]:
+        """The offset and size of each secret, at any depth. A size of 0 means all that follows."""
+        if kind.tag == "array_type" and any(self.secrets(self.type_of(kind))):
+            yield offset, self.size(kind)
+        for member in kind.children if kind.tag in ("structure_type", "union_type") else ():
+            start = offset + member.number("data_member_location")
+            if SECRET.search(member.name):
+                yield start, self.size(self.type_of(member))
+            elif member.name not in NOT_SECRET:
+                yield from self.secrets(self.type_of(member), start)
 
-    def member(self, text: str) -> tuple[str, Layout]:
-        """The name of a member, and its layout with names relative to it."""
-        if nested := re.fullmatch(r"(struct|union)\s*\{(.*)\}\s*(\w*)", text, flags=re.S):
-            return nested[3], self.lay_out(nested[2], nested[1] == "union")
-        text = re.sub(r"RDMA_UAPI_PTR\(.*,\s*(\w+)\)", r"__u64 \1", text, flags=re.S)
-        match = re.fullmatch(r"(?:struct\s+(\w+)|__[a-z_]+(\d+))\s+(\w+)(?:\[(.*)\])?", text)
-        if not match:
-            raise ValueError(f"cannot lay out: {text}")
-        size = int(match[2] or 0) // 8
-        one = self.layout(match[1]) if match[1] else Layout(size, size, [Field("", 0, size, "__be" not in text)])
-        if match[4] is None:
-            return match[3], one
-        size = one.size * self.evaluate(match[4] or "0")
-        return match[3], Layout(size, one.align, [Field("", 0, size, False)] if size else [])
-
-    def lay_out(self, body: str, union: bool) -> Layout:
-        """A union is shown as its first member."""
-        whole = Layout()
-        for text in split(body, ";"):
-            name, part = self.member(text)
-            offset = 0 if union else whole.size + -whole.size % part.align
-            if not (union and whole.fields):
-                whole.fields += [Field(f"{name}.{f.name}".strip("."), offset + f.offset, f.size, f.scalar)
-                                 for f in part.fields]
-            whole.size, whole.align = max(whole.size, offset + part.size), max(whole.align, part.align)
-        whole.size += -whole.size % whole.align
-        return whole
+    def fields(self, kind: Entry, name: str, offset: int) -> Iterator[Field]:
+        """A union is shown as its first member, and an array as bytes."""
+        if kind.tag not in ("structure_type", "union_type"):
+            if self.size(kind):
+                scalar = kind.tag != "array_type" and not kind.name.startswith("__be")
+                yield Field(name, offset, self.size(kind), scalar, False)
+            return
+        for member in kind.children[:1 if kind.tag == "union_type" else None]:
+            if "bit_size" in member.facts:
+                raise ValueError(f"{member.name} is a bit field")
+            yield from self.fields(self.type_of(member), f"{name}.{member.name}".strip("."),
+                                   offset + member.number("data_member_location"))
 
     def layout(self, name: str) -> Layout:
-        return self.lay_out(self.bodies[name], False)
+        struct = self.structs[name]
+        layout = Layout(self.size(struct), list(self.fields(struct, "", 0)))
+        for start, size in self.secrets(struct):
+            for item in layout.fields:
+                item.secret |= item.offset < start + size and start < item.offset + item.size
+        return layout
 
 
 class Table:
@@ -188,12 +249,14 @@ class Table:
     def __init__(self) -> None:
         self.layouts: dict[str, Layout] = {}
         self.enums: dict[str, dict[int, str]] = {}
+        # By opcode and side, the bytes that may be secret. A side that no tree declares is missing.
+        self.secrets: dict[tuple[int, str], set[tuple[int, int]]] = {}
         self.rows: dict[str, dict[tuple[int, ...], str]] = {
             name: {} for name in ("objects", "methods", "attributes", "commands", "privates", "opcodes")}
 
     def layout(self, headers: Headers, name: str) -> str:
         name = name.removeprefix("struct ")
-        if name not in headers.bodies:
+        if name not in headers.structs:
             return "NULL"
         self.layouts[name] = headers.layout(name)
         return f"&layout_{name}"
@@ -225,7 +288,8 @@ class Table:
             role = "FLAGS" if kind == "FLAGS_IN" else "VALUE"
         else:
             raise ValueError(f"no rule for {macro}")
-        return f'DIR_{direction}, ROLE_{role}, "{name}", {layout}, {names}'
+        secret = str(bool(SECRET.search(name.lower()))).lower()
+        return f'DIR_{direction}, ROLE_{role}, "{name}", {layout}, {names}, {secret}'
 
     def attributes(self, headers: Headers, key: tuple[int, ...], declarations: list[str]) -> None:
         for text in declarations:
@@ -255,11 +319,28 @@ class Table:
         for macro, arguments in uses(text, "DECLARE_UVERBS_WRITE(?:_EX)?"):
             number = headers.values[arguments[0]]
             if macro.endswith("_EX"):
-                number |= headers.values["IB_USER_VERBS_CMD_FLAG_EXTENDED"]
+                number |= headers.values["EXTENDED_COMMAND"]
             request, response, *_ = (self.layout(headers, name)
                                      for name in re.findall(r"struct\s+(\w+)", arguments[2]) + [""])
             private = str("UDATA" in arguments[2]).lower()
             self.rows["commands"][number,] = f'{private}, "{arguments[0]}", {request}, {response}'
+
+    def firmware(self, headers: Headers, name: str, opcode: int) -> None:
+        self.rows["opcodes"][opcode,] = f'"MLX5_CMD_OP_{name}"'
+        for side in HEADER_SIZES:
+            struct = headers.structs.get(f"mlx5_ifc_{COMMAND_NAMES.get(name, name.lower())}_{side}_bits")
+            if struct and name not in CARRIERS:
+                # In these structures a byte stands for a bit.
+                self.secrets.setdefault((opcode, side), set()).update(
+                    (start // 8, (size + 7) // 8) for start, size in headers.secrets(struct))
+
+    def secret_lines(self) -> Iterator[str]:
+        yield "\nstatic const struct secret secrets[] = {"
+        for (opcode,), name in sorted(self.rows["opcodes"].items()):
+            for side, header in HEADER_SIZES.items():
+                for start, size in sorted(self.secrets.get((opcode, side), {(header, 0)})):
+                    yield f"\t{{ {opcode:#x}, DIR_{side.upper()}, {start}, {size} }}, /* {name[1:-1]} */"
+        yield "\t{},\n};"
 
     def add(self, tree: Path) -> None:
         headers = Headers(tree)
@@ -273,9 +354,9 @@ class Table:
                 self.rows["privates"][headers.values[driver], at] = f'"{verb}", {layouts}'
         for name in EVENTS:
             self.layout(headers, name)
-        for name, value in headers.values.items():
+        for name in headers.opcodes:
             if name.startswith("MLX5_CMD_OP_") and name != "MLX5_CMD_OP_MAX":
-                self.rows["opcodes"][value,] = f'"{name}"'
+                self.firmware(headers, name.removeprefix("MLX5_CMD_OP_"), headers.values[name])
 
     def lines(self) -> Iterator[str]:
         yield "/* SPDX-License-Identifier: GPL-2.0 */"
@@ -288,7 +369,7 @@ class Table:
             for item in layout.fields:
                 role = "ADDRESS" if name in EVENTS and not item.offset else role_of(item.name)
                 role = "BYTES" if role == "VALUE" and not item.scalar else role
-                yield f'\t{{ {item.offset}, {item.size}, ROLE_{role}, "{item.name}" }},'
+                yield f'\t{{ {item.offset}, {item.size}, ROLE_{role}, "{item.name}", {str(item.secret).lower()} }},'
             yield ");"
         for name, members in sorted(self.enums.items()):
             yield f"\nstatic const struct name names_{name}[] = {{"
@@ -301,6 +382,7 @@ class Table:
                 numbers = ", ".join(f"{number:#x}" for number in key[:1 if name == "privates" else None])
                 yield f"\t{{ {numbers}, {row} }},"
             yield "};"
+        yield from self.secret_lines()
 
 
 def main(trees: list[str]) -> None:
@@ -310,7 +392,7 @@ def main(trees: list[str]) -> None:
     for tree in trees:
         try:
             table.add(Path(tree))
-        except (OSError, KeyError, SyntaxError, ValueError) as error:
+        except (OSError, KeyError, ValueError, subprocess.CalledProcessError) as error:
             sys.exit(f"make_table.py: {tree}: {error!r}. Give a kernel's source, or teach this script its new form.")
     print("\n".join(table.lines()))
 

@@ -222,6 +222,18 @@ static void print_output(struct text *out, const struct view *view)
 	print_value(out, view, view->after, view->after_size);
 }
 
+static bool is_unchanged(const struct call *call, const struct view *view)
+{
+	const struct gap *gap = part_gap(view->part, 0, 1, GAP_UNWRITTEN);
+
+	if (gap)
+		return gap->size == view->after_size;
+	return call->head.error && !(view->part->head.flags & PART_WRITTEN) &&
+	       view->before_size == view->after_size &&
+	       (!view->after_size ||
+		!memcmp(view->before, view->after, view->after_size));
+}
+
 static void print_part(struct text *out, const struct call *call,
 		       const struct part *part, bool done)
 {
@@ -245,13 +257,12 @@ static void print_part(struct text *out, const struct call *call,
 		print_value(out, &view, view.before, view.before_size);
 	else if (!done)
 		text_add(out, "[%u]", part->head.length);
-	else if (call->head.error && !(part->head.flags & PART_WRITTEN) &&
-		 view.before_size == view.after_size &&
-		 (!view.after_size ||
-		  !memcmp(view.before, view.after, view.after_size)))
+	else if (is_unchanged(call, &view))
 		text_add(out, "unchanged");
 	else
 		print_output(out, &view);
+	if (part_gap(part, 0, part->head.length, GAP_BLANKED))
+		text_add(out, " (blanked)");
 	text_add(out, "\n");
 }
 

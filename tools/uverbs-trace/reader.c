@@ -110,6 +110,7 @@ bool reader_start(struct reader *reader)
 			reader,
 			"has format %u, and this release reads up to %u. Use a newer one.",
 			head.version, FORMAT_VERSION);
+	reader->format = head.version;
 	return true;
 }
 

@@ -11,6 +11,7 @@
 struct reader {
 	int fd;
 	uint64_t size;
+	uint32_t format;
 	/* Set once a walk has reached the end, to spare the checksums. */
 	bool checked;
 	uint8_t *window;

@@ -107,8 +107,8 @@ const struct layout *schema_private(uint64_t driver, const char *verb,
 /* The events of DevX are all longer than the core's two. */
 const struct layout *schema_event(size_t size)
 {
-	static const struct field fields[] = { { 0, 8, ROLE_ADDRESS,
-						 "cookie" } };
+	static const struct field fields[] = { { 0, 8, ROLE_ADDRESS, "cookie",
+						 false } };
 	static const struct layout devx = { 8, ARRAY_SIZE(fields), fields };
 
 	if (size == layout_ib_uverbs_comp_event_desc.size)
@@ -125,6 +125,12 @@ const char *schema_opcode(uint16_t opcode)
 		if (row->value == opcode)
 			return row->name;
 	return NULL;
+}
+
+/* The list ends with opcode 0. */
+const struct secret *schema_secrets(void)
+{
+	return secrets;
 }
 
 const char *schema_name(const struct name *names, uint64_t value)

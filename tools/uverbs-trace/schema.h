@@ -33,6 +33,7 @@ struct field {
 	uint32_t offset, size;
 	enum role role;
 	const char *name;
+	bool is_secret;
 };
 
 struct layout {
@@ -47,6 +48,15 @@ struct attribute {
 	const char *name;
 	const struct layout *layout;
 	const struct name *names;
+	bool is_secret;
+};
+
+/* Bytes of a firmware command or its answer that may hold a key. */
+struct secret {
+	uint16_t opcode;
+	enum direction direction;
+	/* A size of 0 takes all that follows. */
+	uint32_t offset, size;
 };
 
 /* A legacy command. If it has private data, that follows its structures. */
@@ -65,8 +75,10 @@ struct view {
 	const struct layout *layout;
 	const struct name *names;
 	bool repeats;
+	bool is_secret;
 	/* The value is in the attribute itself. */
 	bool is_inline;
+	const struct part *part;
 	const uint8_t *before, *after;
 	size_t before_size, after_size;
 };
@@ -87,9 +99,11 @@ const struct layout *schema_private(uint64_t driver, const char *verb,
 				    bool response);
 const struct layout *schema_event(size_t size);
 const char *schema_opcode(uint16_t opcode);
+const struct secret *schema_secrets(void);
 const char *schema_name(const struct name *names, uint64_t value);
 
 bool call_command(const struct call *call, uint64_t *number);
+const struct part *call_firmware(const struct call *call);
 bool call_opcode(const struct call *call, uint16_t *opcode);
 const char *call_verb(const struct call *call);
 void view_part(struct view *view, const struct call *call,

@@ -22,7 +22,7 @@
 	"Data that the card writes by DMA is not replayed, so no completion will come."
 
 enum mode { MODE_OFF, MODE_RUN, MODE_RECORD, MODE_REPLAY };
-enum { OPTION_JSON = 1, OPTION_ALL = 2 };
+enum { OPTION_JSON = 1, OPTION_ALL = 2, OPTION_KEEP_SECRETS = 4 };
 
 /*
  * Descriptors of the launcher. A process that has closed one opens it again
@@ -39,6 +39,8 @@ struct state {
 	uint8_t lost;
 	uint8_t stopped;
 	uint8_t debugged;
+	/* Some process awaits an event that may hold a key. */
+	uint8_t secret_asked;
 	uint8_t scratch;
 	uint64_t streams;
 	uint64_t end_time;

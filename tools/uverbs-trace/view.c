@@ -34,28 +34,35 @@ bool call_command(const struct call *call, uint64_t *number)
 		*number = head->arg[ARG_COMMAND];
 		return !(head->flags & CALL_UNREADABLE);
 	}
-	*number = part->head.data;
+	*number = load(&part->head.data, part->head.length);
 	return head->kind == KIND_IOCTL &&
 	       head->arg[ARG_OBJECT] == UVERBS_OBJECT_DEVICE &&
 	       head->arg[ARG_METHOD] == UVERBS_METHOD_INVOKE_WRITE &&
 	       part->head.length;
 }
 
-bool call_opcode(const struct call *call, uint16_t *opcode)
+/* The command of a DevX call, or NULL. */
+const struct part *call_firmware(const struct call *call)
 {
-	for (const struct part *part = call->part;
-	     part < call->part + call->head.parts; part++) {
-		const struct attribute *attribute = attribute_of(call, part);
+	for (int i = 0; i < call->head.parts; i++) {
+		const struct attribute *attribute =
+			attribute_of(call, &call->part[i]);
 
 		if (attribute && attribute->role == ROLE_FIRMWARE &&
-		    attribute->direction == DIR_IN &&
-		    part->head.before_size >= sizeof(*opcode)) {
-			*opcode = __builtin_bswap16(
-				load(part->before, sizeof(*opcode)));
-			return true;
-		}
+		    attribute->direction == DIR_IN)
+			return &call->part[i];
 	}
-	return false;
+	return NULL;
+}
+
+bool call_opcode(const struct call *call, uint16_t *opcode)
+{
+	const struct part *part = call_firmware(call);
+
+	if (!part || part->head.before_size < sizeof(*opcode))
+		return false;
+	*opcode = __builtin_bswap16(load(part->before, sizeof(*opcode)));
+	return true;
 }
 
 static const struct command *command_of(const struct call *call)
@@ -121,6 +128,7 @@ static void view_attribute(struct view *view, const struct call *call,
 	view->direction = attribute->direction;
 	view->role = attribute->role;
 	view->names = attribute->names;
+	view->is_secret = attribute->is_secret;
 	view->layout = attribute->layout;
 	view->repeats = view->layout &&
 			part->head.length >= 2 * view->layout->size;
@@ -164,6 +172,7 @@ void view_bytes(struct view *view, const struct part *part)
 {
 	const struct part_head *head = &part->head;
 
+	view->part = part;
 	view->before = view->is_inline ? (const uint8_t *)&head->data :
 					 part->before;
 	view->after = view->is_inline ? (const uint8_t *)&head->data_after :
@@ -178,7 +187,7 @@ void view_bytes(struct view *view, const struct part *part)
 				      min64(head->length, sizeof(head->data)) :
 				      sizeof(uint32_t);
 
-		view->before_size = size;
+		view->before_size = part_is_new_handle(part) ? 0 : size;
 		view->after_size = view->direction == DIR_NEW ? size : 0;
 	}
 }
@@ -202,8 +211,11 @@ void view_part(struct view *view, const struct call *call,
 		 * less about its value.
 		 */
 		view->role = ROLE_FD;
-		view->direction = head->data != head->data_after ? DIR_NEW :
-								   DIR_USE;
+		view->direction = part_is_new_handle(part) ||
+						  head->data !=
+							  head->data_after ?
+					  DIR_NEW :
+					  DIR_USE;
 	}
 
 	/* What the kernel did counts for more than what it declared. */
@@ -229,7 +241,7 @@ static bool next_plain(const struct view *view, size_t size,
 	if (offset >= size)
 		return false;
 	cursor->field = (struct field){ offset, is_list ? 4 : size, view->role,
-					NULL };
+					NULL, false };
 	if (view->role < ROLE_FIRMWARE &&
 	    (cursor->field.size > 8 ||
 	     __builtin_popcount(cursor->field.size) > 1))
@@ -244,6 +256,7 @@ static bool next_plain(const struct view *view, size_t size,
 bool view_next(const struct view *view, size_t size, struct cursor *cursor)
 {
 	const struct layout *layout = view->layout;
+	bool is_secret = false;
 	size_t base, rest;
 
 	if (!layout)
@@ -263,9 +276,10 @@ bool view_next(const struct view *view, size_t size, struct cursor *cursor)
 		if (cursor->field.offset + cursor->field.size <= size)
 			return true;
 		rest = cursor->field.offset;
+		is_secret = cursor->field.is_secret;
 	}
 	cursor->done = true;
-	cursor->field = (struct field){ rest, size - rest, ROLE_UNKNOWN,
-					"more" };
+	cursor->field = (struct field){ rest, size - rest, ROLE_UNKNOWN, "more",
+					is_secret };
 	return rest < size;
 }

@@ -223,13 +223,6 @@ struct call *capture_write(uint64_t address, size_t count, uint32_t driver)
 	return call;
 }
 
-static void drop(uint8_t **bytes, uint32_t *size)
-{
-	heap_free(*bytes);
-	*bytes = NULL;
-	*size = 0;
-}
-
 static void take_attribute(const struct call *call, struct part *part,
 			   const struct ib_uverbs_attr *attr)
 {
@@ -259,10 +252,12 @@ static void take_attribute(const struct call *call, struct part *part,
 		 * An input after all. Whatever a small one seemed to point at
 		 * is none of our business.
 		 */
-		drop(&part->after, &head->after_size);
+		heap_free(part->after);
+		part->after = NULL;
+		head->after_size = 0;
 		head->flags &= ~PART_WRITTEN;
 		if (head->length <= INLINE_SIZE)
-			drop(&part->before, &head->before_size);
+			part_drop_before(part);
 	}
 }
 
@@ -273,6 +268,7 @@ static void note_descriptor(const struct call *call, struct part *part)
 						    declared(call, part) :
 						    NULL;
 	int fd = (int)part->head.data_after;
+	struct channel *channel;
 	uint64_t number;
 
 	if (call_command(call, &number)) {
@@ -289,7 +285,9 @@ static void note_descriptor(const struct call *call, struct part *part)
 		return;
 	}
 	part->head.flags |= PART_NEW_FD;
-	channel_add(fd, CHANNEL_EVENTS);
+	channel = channel_add(fd, CHANNEL_EVENTS);
+	channel->has_answers = attribute &&
+			       strstr(attribute->name, "ASYNC_CMD_FD");
 }
 
 static size_t count_attributes(const struct call *call)
@@ -322,35 +320,54 @@ void capture_results(struct call *call, uint64_t address)
 			note_descriptor(call, part);
 	}
 	heap_free(attrs);
+	outputs_settle(call);
 }
 
-/*
- * Where the kernel may have left a buffer alone, only the bytes that changed
- * are its own.
- */
-static bool restore_memory(const struct part *recorded, const struct part *live)
+/* Format 1 has no gaps. There, only the bytes that changed are the kernel's. */
+static bool restore_changes(const struct part *recorded, uint64_t address,
+			    size_t size)
 {
-	size_t size = min64(recorded->head.after_size, live->head.length);
-
-	if (recorded->head.flags & PART_WRITTEN ||
-	    recorded->head.before_size < size)
-		return memory_write(live->head.data, recorded->after, size);
 	for (size_t start = 0, end; start < size; start = end + 1) {
 		for (end = start; end < size && recorded->before[end] !=
 							recorded->after[end];)
 			end++;
-		if (!memory_write(live->head.data + start,
-				  recorded->after + start, end - start))
+		if (!memory_write(address + start, recorded->after + start,
+				  end - start))
 			return false;
 	}
 	return true;
+}
+
+static bool restore_memory(const struct part *recorded, const struct part *live)
+{
+	size_t size = min64(recorded->head.after_size, live->head.length);
+	uint64_t address = live->head.data;
+	size_t at = 0;
+
+	if (!size)
+		return true;
+	if (!(recorded->head.flags & PART_WRITTEN) &&
+	    recorded->head.before_size >= size)
+		return restore_changes(recorded, address, size);
+	for (int i = 0; i < recorded->head.gaps; i++) {
+		const struct gap *gap = &recorded->gaps[i];
+
+		if (gap->reason != GAP_UNWRITTEN || gap->offset < at ||
+		    gap->offset >= size)
+			continue;
+		if (!memory_write(address + at, recorded->after + at,
+				  gap->offset - at))
+			return false;
+		at = min64(gap->offset + gap->size, size);
+	}
+	return memory_write(address + at, recorded->after + at, size - at);
 }
 
 /*
  * The calls have been found equal, so their parts correspond. False if memory
  * is bad.
  */
-bool restore_results(const struct call *recorded, const struct call *live,
+bool restore_results(const struct call *recorded, struct call *live,
 		     uint64_t address)
 {
 	size_t count = count_attributes(live);
@@ -376,7 +393,7 @@ bool restore_results(const struct call *recorded, const struct call *live,
 			if (head->length >= sizeof(int))
 				good &= memory_write(live->part[i].head.data,
 						     &value, sizeof(int));
-		} else if (view.role == ROLE_ADDRESS &&
+		} else if (view.role == ROLE_ADDRESS && !head->gaps &&
 			   head->after_size == sizeof(value)) {
 			uint64_t moved =
 				player_address(load(view.after, sizeof(value)));
@@ -392,7 +409,7 @@ bool restore_results(const struct call *recorded, const struct call *live,
 				&head->attr_flags_after,
 				sizeof(head->attr_flags_after));
 		if (!head->length &&
-		    (head->flags & PART_NEW_FD ||
+		    (head->flags & (PART_NEW_FD | PART_WRITTEN) ||
 		     head->data_after != head->data ||
 		     (view.direction == DIR_NEW && !recorded->head.error)))
 			good &= memory_write(data, &value, sizeof(value));

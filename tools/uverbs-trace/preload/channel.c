@@ -151,6 +151,7 @@ struct channel *channel_adopt(int fd)
 	} else if (starts_with(target, "anon_inode:[infinibandevent]") ||
 		   starts_with(target, "anon_inode:[devx_async_")) {
 		value.kind = CHANNEL_EVENTS;
+		value.has_answers = strstr(target, "devx_async_cmd");
 	} else {
 		return NULL;
 	}

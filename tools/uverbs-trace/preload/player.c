@@ -20,6 +20,9 @@
 #include "compare.h"
 #include "preload.h"
 #include "print.h"
+#include "redact.h"
+
+#define COMPLETION_HINT "If it was waiting for a completion, that is the cause."
 
 /*
  * Counted in steps, so that time spent in a debugger is not held against a
@@ -45,6 +48,7 @@ static struct {
 	/* The first record that its thread has yet to reach. */
 	uint64_t turn;
 	struct watch watch;
+	bool gave_blanks;
 } player = { .lock = PTHREAD_MUTEX_INITIALIZER,
 	     .moved = PTHREAD_COND_INITIALIZER,
 	     .comparison.is_replay = true };
@@ -121,8 +125,19 @@ static void must(bool worked)
 	}
 }
 
+/* The report is for sending too. */
+static void hide_secrets(struct call *live)
+{
+	const struct channel *channel = channel_peek(live->head.fd);
+
+	call_trim(live);
+	call_blank(live);
+	if (live->head.kind == KIND_SEND)
+		netlink_blank(live, channel ? channel->protocol : -1);
+}
+
 static void report(const char *headline, const char *why,
-		   const struct call *recorded, const struct call *live)
+		   const struct call *recorded, struct call *live)
 {
 	struct text message = {}, lines = {};
 
@@ -134,15 +149,16 @@ static void report(const char *headline, const char *why,
 		print_indented(&message, "  ", &lines);
 		lines.length = 0;
 	}
+	hide_secrets(live);
 	print_request(&lines, live);
 	text_add(&message, "made by %s, thread %u:\n",
 		 program_invocation_short_name, live->head.tid);
 	print_indented(&message, "  ", &lines);
 	if (player.watch.level)
-		text_add(
-			&message,
-			"If it was waiting for a completion, that is the cause. " DMA_MESSAGE
-			"\n");
+		text_add(&message, "%s %s\n", COMPLETION_HINT, DMA_MESSAGE);
+	if (player.gave_blanks)
+		text_add(&message, "%s %s\n", "Some answers were blanked.",
+			 "If it needs them, record with --keep-secrets.");
 	message.data[message.length - 1] = 0;
 	session_say(message.data, NULL);
 	text_free(&message);
@@ -150,13 +166,13 @@ static void report(const char *headline, const char *why,
 }
 
 static _Noreturn void diverge(const char *why, const struct call *recorded,
-			      const struct call *live)
+			      struct call *live)
 {
 	report("the replay diverged: ", why, recorded, live);
 	stop();
 }
 
-void player_refuse(const struct call *live, const char *why)
+void player_refuse(struct call *live, const char *why)
 {
 	report("cannot replay this call: ", why, NULL, live);
 	stop();
@@ -261,6 +277,7 @@ static void enter(bool any)
 	if (!player.reader) {
 		player.reader = reader_new(fd);
 		player.reader->checked = true;
+		must(reader_start(player.reader));
 	}
 	player.reader->fd = fd;
 	player.comparison.differences.length = 0;
@@ -465,6 +482,10 @@ static void consume(uint64_t offset)
 	self.position = offset > self.position ? offset : self.position;
 	self.time = head->time + head->duration;
 	player.watch.calls++;
+	for (const struct part *part = recorded->part;
+	     part < recorded->part + head->parts; part++)
+		if (part_gap(part, 0, part->head.after_size, GAP_BLANKED))
+			player.gave_blanks = true;
 	if (kind_is_ordered(head->kind) && self.stream) {
 		self.stream->played = offset;
 		save(self.stream, &self.stream->played, sizeof(offset));
@@ -475,7 +496,7 @@ static void consume(uint64_t offset)
 		player.watch.level = WATCH_QUEUE;
 }
 
-const struct call *player_take(const struct call *live)
+const struct call *player_take(struct call *live)
 {
 	const struct call *recorded;
 	uint64_t offset;
@@ -512,7 +533,7 @@ static bool answers(const struct call *recorded, const struct call *live)
  * This thread's next answer before its next call or event; or else the latest
  * so far; or else the first.
  */
-const struct call *player_look_up(const struct call *live)
+const struct call *player_look_up(struct call *live)
 {
 	const struct call *recorded;
 	uint64_t at, best = 0, now;
@@ -550,7 +571,7 @@ static bool would_block(int fd, int flags)
 /*
  * Wait as the descriptor would. NULL, with errno and no lock, if nothing came.
  */
-const struct call *player_receive(const struct call *live, int flags)
+const struct call *player_receive(struct call *live, int flags)
 {
 	const struct call *recorded;
 	uint64_t offset;
@@ -576,6 +597,16 @@ const struct call *player_receive(const struct call *live, int flags)
 	if (!(flags & MSG_PEEK))
 		consume(offset);
 	return recorded;
+}
+
+uint32_t player_format(void)
+{
+	uint32_t format;
+
+	enter(false);
+	format = player.reader->format;
+	unlock();
+	return format;
 }
 
 /* Where an address of the recorded program is in this one. */

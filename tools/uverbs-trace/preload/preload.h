@@ -53,6 +53,7 @@ bool session_start(void);
 bool session_owns_memory(void);
 int session_line(enum line line);
 void session_mark(size_t flag);
+bool session_is_marked(size_t flag);
 void session_say(const char *first, ...) __attribute__((sentinel));
 void session_arguments(struct text *arguments);
 uint32_t session_thread(void);
@@ -90,6 +91,9 @@ struct channel {
 
 	uint64_t device;
 	uint32_t driver;
+	/* Its events are the answers to DevX commands. */
+	bool has_answers;
+	int protocol;
 
 	/*
 	 * Who last sent on a socket, and the sequence numbers of that message.
@@ -124,19 +128,24 @@ int channel_make_queue(enum channel_kind kind, int flags);
 struct call *capture_ioctl(uint64_t address);
 struct call *capture_write(uint64_t address, size_t count, uint32_t driver);
 void capture_results(struct call *call, uint64_t address);
-bool restore_results(const struct call *recorded, const struct call *live,
+bool restore_results(const struct call *recorded, struct call *live,
 		     uint64_t address);
+
+/* outputs.c */
+void outputs_mark(struct call *call, uint64_t address);
+void outputs_settle(struct call *call);
 
 /*
  * player.c. Whatever returns a recorded call holds a lock until player_end().
  */
 void player_start(void);
-const struct call *player_take(const struct call *live);
-const struct call *player_look_up(const struct call *live);
-const struct call *player_receive(const struct call *live, int flags);
+const struct call *player_take(struct call *live);
+const struct call *player_look_up(struct call *live);
+const struct call *player_receive(struct call *live, int flags);
 long player_end(struct call *live, long result, int error);
+uint32_t player_format(void);
 uint64_t player_address(uint64_t recorded);
-_Noreturn void player_refuse(const struct call *live, const char *why);
+_Noreturn void player_refuse(struct call *live, const char *why);
 
 /* verbs.c, interface.c, socket.c and files.c */
 int verbs_open(const char *path, int flags);
@@ -150,6 +159,11 @@ void folder_add(int fd, const char *path);
 static inline uint64_t address_of(const void *pointer)
 {
 	return (uintptr_t)pointer;
+}
+
+static inline bool session_blanks(void)
+{
+	return !(session.options & OPTION_KEEP_SECRETS);
 }
 
 void __attribute__((noreturn)) overflowed(void) __asm__("__chk_fail");

@@ -17,6 +17,7 @@
 
 #include "preload.h"
 #include "print.h"
+#include "redact.h"
 
 #define MAX_ARGUMENTS 65536
 
@@ -196,6 +197,15 @@ void session_mark(size_t flag)
 	syscall(SYS_pwrite64, session_line(LINE_STATE), "\1", 1, flag);
 }
 
+/* If it cannot be read, it counts as raised. */
+bool session_is_marked(size_t flag)
+{
+	uint8_t value = true;
+
+	syscall(SYS_pread64, session_line(LINE_STATE), &value, 1, flag);
+	return value;
+}
+
 /* One line from some pieces, with no allocation. */
 void session_say(const char *first, ...)
 {
@@ -285,6 +295,9 @@ long session_end(struct call *call)
 
 	if (!__atomic_exchange_n(&introduced, true, __ATOMIC_RELAXED))
 		introduce(&out, call->head.time);
+	call_trim(call);
+	if (session_blanks())
+		call_blank(call);
 	render(&out, call);
 	if (out.length && !lost &&
 	    !write_all(session_line(LINE_FILE), out.data, out.length)) {

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "preload.h"
+#include "redact.h"
 
 static struct channel *netlink_of(int fd)
 {
@@ -25,37 +26,56 @@ static bool is_stand_in(int fd)
 	return session.mode == MODE_REPLAY && netlink_of(fd);
 }
 
+static int replay_socket(struct call *call, int type, int protocol)
+{
+	bool in_format_1 = protocol == NETLINK_ROUTE ||
+			   protocol == NETLINK_GENERIC ||
+			   protocol == NETLINK_RDMA;
+	const struct call *recorded;
+	int fd;
+
+	/* The launcher has taken away the right to change anything with it. */
+	if (!in_format_1 && player_format() == 1) {
+		call_free(call);
+		return REAL(socket)(AF_NETLINK, type, protocol);
+	}
+	recorded = player_look_up(call);
+	if (recorded->head.error)
+		return (int)player_end(call, -1, recorded->head.error);
+	fd = channel_make_queue(CHANNEL_NETLINK,
+				type & (SOCK_CLOEXEC | SOCK_NONBLOCK));
+	if (fd >= 0 && channel_find(recorded->head.channel) < 0)
+		channel_rename(fd, recorded->head.channel);
+	if (fd >= 0)
+		channel_peek(fd)->protocol = protocol;
+	return (int)player_end(call, fd, fd < 0 ? errno : 0);
+}
+
 /*
  * Which sockets a program opens may depend on the machine, so only their use is
- * held to the order.
+ * held to the order. Two protocols just tell of the machine that it runs on.
  */
 static int hook_socket(int domain, int type, int protocol)
 {
-	const struct call *recorded;
+	struct channel *channel;
 	struct call *call;
 	int fd;
 
 	if (domain != AF_NETLINK || !session_mode() ||
-	    (protocol != NETLINK_ROUTE && protocol != NETLINK_GENERIC &&
-	     protocol != NETLINK_RDMA))
+	    protocol == NETLINK_KOBJECT_UEVENT || protocol == NETLINK_SOCK_DIAG)
 		return REAL(socket)(domain, type, protocol);
 	call = call_new(KIND_SOCKET);
 	call->head.arg[ARG_PROTOCOL] = protocol;
 	session_begin(call);
-	if (session.mode == MODE_REPLAY) {
-		recorded = player_look_up(call);
-		if (recorded->head.error)
-			return (int)player_end(call, -1, recorded->head.error);
-		fd = channel_make_queue(CHANNEL_NETLINK,
-					type & (SOCK_CLOEXEC | SOCK_NONBLOCK));
-		if (fd >= 0 && channel_find(recorded->head.channel) < 0)
-			channel_rename(fd, recorded->head.channel);
-		return (int)player_end(call, fd, fd < 0 ? errno : 0);
-	}
+	if (session.mode == MODE_REPLAY)
+		return replay_socket(call, type, protocol);
 	fd = REAL(socket)(domain, type, protocol);
 	session_answer(call, fd);
-	if (fd >= 0)
-		call->head.channel = channel_add(fd, CHANNEL_NETLINK)->id;
+	if (fd >= 0) {
+		channel = channel_add(fd, CHANNEL_NETLINK);
+		channel->protocol = protocol;
+		call->head.channel = channel->id;
+	}
 	return (int)session_end(call);
 }
 HOOK(hook_socket, socket);
@@ -163,6 +183,22 @@ static struct call *start_call(enum kind kind, int fd,
 	return call;
 }
 
+static long end_message(struct call *call, const struct channel *channel)
+{
+	if (!session_blanks())
+		return session_end(call);
+	/*
+	 * By now another thread may have closed it, so the call says what it
+	 * was.
+	 */
+	if (call->head.kind != KIND_EVENT)
+		netlink_blank(call, channel->protocol);
+	else if (channel->has_answers &&
+		 session_is_marked(offsetof(struct state, secret_asked)))
+		answer_blank(call);
+	return session_end(call);
+}
+
 static ssize_t send_message(int fd, struct channel *channel,
 			    const struct msghdr *message, int flags)
 {
@@ -173,7 +209,7 @@ static ssize_t send_message(int fd, struct channel *channel,
 	channel->sender = session_thread();
 	if (session.mode != MODE_REPLAY) {
 		session_answer(call, REAL(sendmsg)(fd, message, flags));
-		return session_end(call);
+		return end_message(call, channel);
 	}
 	recorded = player_take(call);
 	channel_rename(fd, recorded->head.channel);
@@ -327,7 +363,7 @@ static ssize_t receive(int fd, struct channel *channel, struct msghdr *message,
 		if (channel->sender == session_thread() && !name.nl_groups)
 			call->head.kind = KIND_REPLY;
 	}
-	return session_end(call);
+	return end_message(call, channel);
 }
 
 static void adopt_descriptors(struct msghdr *message)

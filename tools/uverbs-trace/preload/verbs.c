@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "preload.h"
+#include "redact.h"
 
 /*
  * How much of a new mapping is kept. Drivers put a queue's header at its start.
@@ -50,9 +51,8 @@ int verbs_open(const char *path, int flags)
 		if (recorded->head.error)
 			return (int)player_end(call, -1, recorded->head.error);
 		if (!is_verbs)
-			player_refuse(
-				call,
-				"only the verbs device is replayed, not rdma_cm or umad");
+			player_refuse(call,
+				      "rdma_cm and umad are not replayed");
 		fd = channel_make_device(recorded->head.arg[ARG_DEVICE], flags);
 		return (int)player_end(call, fd, fd < 0 ? errno : 0);
 	}
@@ -109,9 +109,13 @@ static int hook_ioctl(int fd, unsigned long request, ...)
 	/* A write() does not name the driver, but needs it to be decoded. */
 	if (channel && !call->head.flags)
 		channel->driver = call->head.arg[ARG_DRIVER];
-	on_channel(call, fd, channel);
 	if (session.mode == MODE_REPLAY)
-		return (int)replay_command(call, argument);
+		return (int)replay_command(on_channel(call, fd, channel),
+					   argument);
+	if (call_asks_secret_later(call))
+		session_mark(offsetof(struct state, secret_asked));
+	outputs_mark(call, address_of(argument));
+	on_channel(call, fd, channel);
 	return (int)record_command(call, argument,
 				   REAL(ioctl)(fd, request, argument));
 }
@@ -126,11 +130,11 @@ static ssize_t hook_write(int fd, const void *bytes, size_t size)
 		return socket_send(fd, bytes, size);
 	if (!channel || channel->kind != CHANNEL_DEVICE)
 		return REAL(write)(fd, bytes, size);
-	call = on_channel(capture_write(address_of(bytes), size,
-					channel->driver),
-			  fd, channel);
+	call = capture_write(address_of(bytes), size, channel->driver);
 	if (session.mode == MODE_REPLAY)
-		return replay_command(call, bytes);
+		return replay_command(on_channel(call, fd, channel), bytes);
+	outputs_mark(call, address_of(bytes));
+	on_channel(call, fd, channel);
 	return record_command(call, bytes, REAL(write)(fd, bytes, size));
 }
 HOOK(hook_write, write);

@@ -80,7 +80,9 @@ struct channel *channel_adopt(int __attribute__((unused)) fd)
 struct channel *channel_add(int __attribute__((unused)) fd,
 			    enum channel_kind __attribute__((unused)) kind)
 {
-	return NULL;
+	static struct channel channel;
+
+	return &channel;
 }
 
 int channel_make_queue(enum channel_kind __attribute__((unused)) kind,
@@ -94,7 +96,7 @@ uint64_t player_address(uint64_t recorded)
 	return recorded;
 }
 
-void player_refuse(const struct call *live __attribute__((unused)),
+void player_refuse(struct call *live __attribute__((unused)),
 		   const char *why __attribute__((unused)))
 {
 	abort();
