@@ -5,6 +5,8 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "compare.h"
 #include "print.h"
@@ -18,6 +20,7 @@ struct side {
 	struct reader *reader;
 	struct streams streams;
 	const char *prefix;
+	int links;
 
 	/* The next calls of the thread at hand, in a ring. */
 	const struct stream *stream;
@@ -200,19 +203,33 @@ static void diff_images(struct diff *diff)
 			diff_threads(diff, NULL, &b->stream[i]);
 }
 
+static bool side_start(struct side *side)
+{
+	side->links = memfd_create("uverbs-trace-links", MFD_CLOEXEC);
+	side->reader->links = side->links;
+	return streams_list(side->reader, &side->streams);
+}
+
+static void side_end(struct side *side)
+{
+	if (side->links >= 0)
+		close(side->links);
+	side->reader->links = -1;
+	streams_free(&side->streams);
+}
+
 long diff_recordings(struct reader *a, struct reader *b, int fd)
 {
 	struct diff diff = {
 		.a = { .reader = a, .prefix = "- " },
-		.b = { .reader = b, .prefix = "+ " },
+		.b = { .reader = b, .prefix = "+ ", .links = -1 },
 		.fd = fd,
 	};
 
-	if (streams_list(a, &diff.a.streams) &&
-	    streams_list(b, &diff.b.streams))
+	if (side_start(&diff.a) && side_start(&diff.b))
 		diff_images(&diff);
-	heap_free(diff.a.streams.stream);
-	heap_free(diff.b.streams.stream);
+	side_end(&diff.a);
+	side_end(&diff.b);
 	comparison_free(&diff.comparison);
 	text_free(&diff.out);
 	return a->error[0] || b->error[0] ? -1 : diff.different;

@@ -118,19 +118,29 @@ static void start_recording(const struct launch *launch)
 	text_free(&text);
 }
 
-static void end_recording(const struct launch *launch)
+/* Returns false if it had too many threads, and was cut short. */
+static bool end_recording(const struct launch *launch)
 {
 	int fd = launch->lines[LINE_FILE];
 	struct reader *reader = reader_new(fd);
 	struct call *call = call_new(KIND_END);
+	struct streams streams = {};
+	bool mended = !fcntl(fd, F_SETFL, 0) && reader_mend(reader);
 
-	if (fcntl(fd, F_SETFL, 0) || !reader_mend(reader) ||
-	    fcntl(fd, F_SETFL, O_APPEND))
+	reader_free(reader);
+	/* The walk is that of a replay. It fails anyway, for lack of an end. */
+	reader = reader_new(fd);
+	reader->checked = true;
+	streams_list(reader, &streams);
+	if (!mended || fcntl(fd, F_SETFL, O_APPEND) ||
+	    (streams.excess && ftruncate(fd, (off_t)streams.excess)))
 		die(EXIT_STOPPED, "cannot finish %s: %s.",
 		    launch->request->file, strerror(errno));
 	reader_free(reader);
+	streams_free(&streams);
 	call->head.result = launch->status;
 	append(launch, call);
+	return !streams.excess;
 }
 
 static int open_output(const struct launch *launch)
@@ -333,8 +343,11 @@ static int conclude(struct launch *launch)
 	if (pread(launch->lines[LINE_STATE], &state, sizeof(state), 0) < 0 ||
 	    state.lost)
 		die(EXIT_STOPPED, "the output lacks some calls; see above.");
-	if (request->mode == MODE_RECORD)
-		end_recording(launch);
+	if (request->mode == MODE_RECORD && !end_recording(launch))
+		die(EXIT_STOPPED,
+		    "over %d threads made calls, so %s ends early. %s",
+		    MAX_STREAMS, request->file,
+		    "Record a shorter run, or reuse threads.");
 	if (WIFSIGNALED(launch->status) && !state.stopped)
 		say("%s was ended by a signal: %s.", request->program[0],
 		    strsignal(WTERMSIG(launch->status)));

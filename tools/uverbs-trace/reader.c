@@ -19,6 +19,7 @@ struct reader *reader_new(int fd)
 	off_t size = lseek(fd, 0, SEEK_END);
 
 	reader->fd = fd;
+	reader->links = -1;
 	reader->size = size > 0 ? size : 0;
 	return reader;
 }

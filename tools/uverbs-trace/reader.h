@@ -6,6 +6,7 @@
 #include "call.h"
 
 #define FIRST_RECORD sizeof(struct file_head)
+/* The most threads in a recording, for record, replay and diff alike. */
 #define MAX_STREAMS 65536
 
 struct reader {
@@ -16,6 +17,9 @@ struct reader {
 	bool checked;
 	uint8_t *window;
 	uint64_t start, filled, room;
+	/* A file, or -1, with the way from a record to its thread's next. */
+	int links;
+	long links_start;
 	/* The last record read, good until the next. */
 	struct call call;
 	char error[256];
@@ -51,6 +55,9 @@ struct streams {
 	struct stream *stream;
 	size_t count;
 	uint64_t end_time;
+	/* The first record of a thread too many, or 0. */
+	uint64_t excess;
+	struct map places;
 };
 
 struct reader *reader_new(int fd);
@@ -69,7 +76,8 @@ uint64_t stream_next(struct reader *reader, const struct stream *stream,
 void stream_name(struct stream *stream, const uint8_t *arguments, size_t size);
 struct stream *streams_choose(const struct streams *streams,
 			      const struct stream *like, bool any);
-struct stream *streams_find(const struct streams *streams, uint64_t image,
+void streams_free(struct streams *streams);
+struct stream *streams_find(struct streams *streams, uint64_t image,
 			    uint32_t process, uint32_t thread);
 
 #endif

@@ -37,6 +37,9 @@ void referee_start(struct referee *referee, const struct request *request,
 	size_t size;
 
 	referee->reader = recording_open(request->file);
+	transfer(ftruncate(state, LINKS_OFFSET), 0);
+	referee->reader->links = state;
+	referee->reader->links_start = LINKS_OFFSET;
 	if (!streams_list(referee->reader, streams))
 		die(EXIT_BAD_INPUT, "%s %s", request->file,
 		    referee->reader->error);
@@ -47,8 +50,6 @@ void referee_start(struct referee *referee, const struct request *request,
 	head.streams = streams->count;
 	head.end_time = streams->end_time;
 	size = streams->count * sizeof(struct stream);
-	transfer(ftruncate(state, watch_offset(streams->count, streams->count)),
-		 0);
 	transfer(pwrite(state, &head, sizeof(head), 0), sizeof(head));
 	transfer(pwrite(state, streams->stream, size, stream_offset(0)), size);
 }

@@ -69,6 +69,8 @@ static inline long watch_offset(size_t streams, size_t index)
 	return stream_offset(streams) + (long)(index * sizeof(struct watch));
 }
 
+#define LINKS_OFFSET watch_offset(MAX_STREAMS, MAX_STREAMS)
+
 /*
  * These neither allocate nor use stdio, for they also run between vfork() and
  * exec.

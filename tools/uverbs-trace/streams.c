@@ -5,12 +5,14 @@
  */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "reader.h"
 
 struct listing {
 	struct streams *streams;
-	struct map images, processes, threads;
+	struct map images, processes;
+	uint64_t previous;
 };
 
 /* The arguments are those of /proc/self/cmdline. */
@@ -35,6 +37,43 @@ static uint64_t first_with(struct map *map, uint64_t key, uint64_t candidate)
 	return candidate;
 }
 
+static uint64_t thread_key(uint64_t image, uint32_t process, uint32_t thread)
+{
+	return hash_pair(image, (uint64_t)process << 32 | thread);
+}
+
+/*
+ * A link is a distance in units of 8 bytes. No record is shorter than its head,
+ * so each has a place of its own. Links only save time: without one, the
+ * records between are read.
+ */
+static long link_place(const struct reader *reader, uint64_t offset)
+{
+	return reader->links_start +
+	       (long)(offset / sizeof(struct call_head) * sizeof(uint32_t));
+}
+
+static void link_add(struct reader *reader, uint64_t from, uint64_t to)
+{
+	uint32_t distance = min64((to - from) / 8, UINT32_MAX);
+
+	if (reader->links >= 0 && distance != UINT32_MAX &&
+	    pwrite(reader->links, &distance, sizeof(distance),
+		   link_place(reader, from)) < 0)
+		reader->links = -1;
+}
+
+static uint64_t link_follow(const struct reader *reader, uint64_t from)
+{
+	uint32_t distance;
+
+	if (reader->links < 0 ||
+	    pread(reader->links, &distance, sizeof(distance),
+		  link_place(reader, from)) != sizeof(distance))
+		return from;
+	return from + 8ULL * distance;
+}
+
 static bool list_record(struct reader *reader, uint64_t offset, void *context)
 {
 	const struct call_head *head = &reader->call.head;
@@ -46,9 +85,11 @@ static bool list_record(struct reader *reader, uint64_t offset, void *context)
 	streams->end_time = head->time;
 	if (head->kind == KIND_HOST || head->kind == KIND_END)
 		return true;
-	at = first_with(&listing->threads, hash_pair(process, head->thread),
+	at = first_with(&streams->places,
+			thread_key(head->image, head->process, head->thread),
 			streams->count);
 	if (at == MAX_STREAMS) {
+		streams->excess = offset;
 		snprintf(
 			reader->error, sizeof(reader->error),
 			"has calls from over %d threads. Record a shorter run.",
@@ -72,6 +113,9 @@ static bool list_record(struct reader *reader, uint64_t offset, void *context)
 		};
 	}
 	stream = &streams->stream[at];
+	if (stream->last && stream->last != listing->previous)
+		link_add(reader, stream->last, offset);
+	listing->previous = offset;
 	stream->last = offset;
 	if (kind_is_ordered(head->kind)) {
 		stream->last_ordered = offset;
@@ -94,8 +138,13 @@ bool streams_list(struct reader *reader, struct streams *streams)
 
 	map_free(&listing.images);
 	map_free(&listing.processes);
-	map_free(&listing.threads);
 	return good;
+}
+
+void streams_free(struct streams *streams)
+{
+	heap_free(streams->stream);
+	map_free(&streams->places);
 }
 
 bool stream_has(const struct stream *stream, const struct call_head *head)
@@ -112,11 +161,17 @@ bool stream_has(const struct stream *stream, const struct call_head *head)
 uint64_t stream_next(struct reader *reader, const struct stream *stream,
 		     uint64_t after)
 {
-	for (uint64_t at = after ? after : stream->first;
-	     at <= stream->last && reader_read(reader, at);
-	     at += reader->call.head.size)
-		if (at != after && stream_has(stream, &reader->call.head))
+	uint64_t at = after > stream->first ? after : stream->first, own = 0;
+
+	while (at <= stream->last && reader_read(reader, at)) {
+		bool is_own = stream_has(stream, &reader->call.head);
+		uint64_t link = own && !is_own ? link_follow(reader, own) : 0;
+
+		if (is_own && at != after)
 			return at;
+		own = is_own ? at : 0;
+		at = link > at ? link : at + reader->call.head.size;
+	}
 	return 0;
 }
 
@@ -145,15 +200,22 @@ struct stream *streams_choose(const struct streams *streams,
 	return best;
 }
 
-struct stream *streams_find(const struct streams *streams, uint64_t image,
+/* Streams that were not listed here, but copied, get their map on first use. */
+struct stream *streams_find(struct streams *streams, uint64_t image,
 			    uint32_t process, uint32_t thread)
 {
-	const struct call_head head = { .image = image,
-					.process = process,
-					.thread = thread };
+	uint64_t at;
 
-	for (size_t i = 0; i < streams->count; i++)
-		if (stream_has(&streams->stream[i], &head))
-			return &streams->stream[i];
-	return NULL;
+	for (at = streams->places.count ? streams->count : 0;
+	     at < streams->count; at++) {
+		const struct stream *stream = &streams->stream[at];
+
+		map_set(&streams->places,
+			thread_key(stream->image, stream->process,
+				   stream->thread),
+			at);
+	}
+	if (!map_get(&streams->places, thread_key(image, process, thread), &at))
+		return NULL;
+	return &streams->stream[at];
 }

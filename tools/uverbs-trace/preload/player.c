@@ -21,6 +21,7 @@
 #include "preload.h"
 #include "print.h"
 #include "redact.h"
+#include "waiters.h"
 
 #define COMPLETION_HINT "If it was waiting for a completion, that is the cause."
 
@@ -33,7 +34,6 @@
 
 static struct {
 	pthread_mutex_t lock;
-	pthread_cond_t moved;
 	struct reader *reader;
 	struct streams streams;
 	struct comparison comparison;
@@ -47,11 +47,13 @@ static struct {
 	uint64_t frontier, last;
 	/* The first record that its thread has yet to reach. */
 	uint64_t turn;
+	/* Only the first waiter is ever woken, and it counts steps for all. */
+	struct waiter *waiters;
+	const struct stream *awaited;
+	uint64_t steps, last_arrival;
 	struct watch watch;
 	bool gave_blanks;
-} player = { .lock = PTHREAD_MUTEX_INITIALIZER,
-	     .moved = PTHREAD_COND_INITIALIZER,
-	     .comparison.is_replay = true };
+} player = { .lock = PTHREAD_MUTEX_INITIALIZER, .comparison.is_replay = true };
 
 static __thread struct {
 	struct stream *stream;
@@ -80,7 +82,8 @@ static void unlock(void)
 static void after_fork(void)
 {
 	player.leader = NULL;
-	pthread_cond_init(&player.moved, NULL);
+	player.waiters = NULL;
+	player.awaited = NULL;
 	memset(&self, 0, sizeof(self));
 	unlock();
 }
@@ -196,8 +199,9 @@ static void load_streams(void)
 
 	must(pread(fd, &state, sizeof(state), 0) == sizeof(state));
 	size = state.streams * sizeof(struct stream);
-	*streams = (struct streams){ heap_resize(streams->stream, size),
-				     state.streams, state.end_time };
+	streams->stream = heap_resize(streams->stream, size);
+	streams->count = state.streams;
+	streams->end_time = state.end_time;
 	must(pread(fd, streams->stream, size, stream_offset(0)) ==
 	     (ssize_t)size);
 }
@@ -280,6 +284,8 @@ static void enter(bool any)
 		must(reader_start(player.reader));
 	}
 	player.reader->fd = fd;
+	player.reader->links = session_line(LINE_STATE);
+	player.reader->links_start = LINKS_OFFSET;
 	player.comparison.differences.length = 0;
 	if (!player.image)
 		claim_image(any);
@@ -442,33 +448,68 @@ static void reach(uint64_t offset)
 	if (offset > self.stream->reached)
 		self.stream->reached = offset;
 	self.stream->lags &= offset < player.turn;
-	pthread_cond_broadcast(&player.moved);
+	if (player.waiters)
+		pthread_cond_signal(&player.waiters->woken);
+}
+
+/*
+ * A step has passed if it lasted its time, however often the wait was broken.
+ */
+static void wait_step(struct waiter *waiter, uint64_t *until)
+{
+	struct timespec deadline;
+
+	if (!*until)
+		*until = clock_ns(CLOCK_REALTIME) + TURN_STEP_NS;
+	deadline = (struct timespec){ (time_t)(*until / NANO),
+				      (long)(*until % NANO) };
+	if (pthread_cond_timedwait(&waiter->woken, &player.lock, &deadline)) {
+		player.steps++;
+		*until = 0;
+	}
+}
+
+/*
+ * When no thread has come in its turn for long enough, all that are in the way
+ * are passed over. One by one, each would cost that long again.
+ */
+static void wait_in_line(uint64_t offset)
+{
+	struct waiter waiter = { .offset = offset,
+				 .woken = PTHREAD_COND_INITIALIZER };
+	uint64_t since = player.steps, until = 0;
+	struct stream *other;
+
+	player.waiters = waiters_add(player.waiters, &waiter);
+	for (;;) {
+		while (player.waiters != &waiter)
+			pthread_cond_wait(&waiter.woken, &player.lock);
+		other = find_turn(offset);
+		player.awaited = other;
+		if (!other)
+			break;
+		since = since > player.last_arrival ? since :
+						      player.last_arrival;
+		if (player.steps - since >= TURN_STEPS)
+			other->lags = true;
+		else
+			wait_step(&waiter, &until);
+	}
+	player.waiters = waiters_drop_first(&waiter);
+	pthread_cond_destroy(&waiter.woken);
 }
 
 /* Read a record of this thread's, once the other threads have come as far. */
 static const struct call *await_turn(uint64_t offset)
 {
-	struct stream *other;
-	uint64_t turn = 0;
-	int steps = 0;
-
 	if (!self.stream)
 		return read_at(offset);
+	if (self.stream == player.awaited)
+		player.last_arrival = player.steps;
 	/* Nobody is to wait for what this thread has passed over. */
 	reach(offset - 1);
-	while ((other = find_turn(offset))) {
-		uint64_t until = clock_ns(CLOCK_REALTIME) + TURN_STEP_NS;
-		struct timespec deadline = { (time_t)(until / NANO),
-					     (long)(until % NANO) };
-
-		steps = turn == player.turn ? steps : 0;
-		turn = player.turn;
-		if (steps == TURN_STEPS)
-			other->lags = true;
-		else if (pthread_cond_timedwait(&player.moved, &player.lock,
-						&deadline))
-			steps++;
-	}
+	if (find_turn(offset))
+		wait_in_line(offset);
 	reach(offset);
 	self.looked_up = offset;
 	return read_at(offset);
