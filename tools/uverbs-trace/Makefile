@@ -16,7 +16,7 @@ library_flags = -Wp,-U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fPIC -fv
 	-ftls-model=initial-exec -fno-lto
 sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-command = main.c launch.c message.c referee.c
+command = main.c confine.c launch.c message.c referee.c
 common = $(filter-out $(command),$(wildcard *.c))
 preload = $(wildcard preload/*.c)
 tested = tests/rig.c preload/capture.c preload/outputs.c $(common)

@@ -28,6 +28,7 @@ struct referee {
 };
 
 int launch(const struct request *request);
+void confine(void);
 
 void referee_start(struct referee *referee, const struct request *request,
 		   int state);

@@ -379,6 +379,8 @@ int launch(const struct request *request)
 	set_environment(&launch);
 	if (request->mode == MODE_RECORD)
 		start_recording(&launch);
+	if (request->mode == MODE_REPLAY)
+		confine();
 	start_program(&launch);
 	await_program(&launch);
 	return conclude(&launch);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Facts about programs and processes. */
+/* Facts about programs, processes and devices. */
 #include <elf.h>
 #include <fcntl.h>
+#include <linux/major.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/sysmacros.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -51,6 +54,10 @@ static const char *privilege_obstacle(const char *path)
 
 	if (stat(path, &status) ||
 	    (!statvfs(path, &mount) && mount.f_flag & ST_NOSUID))
+		return NULL;
+	/* Within a replay, these bits have no effect. */
+	if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 &&
+	    status.st_mode & (S_ISUID | S_ISGID))
 		return NULL;
 	if (status.st_mode & S_ISUID && status.st_uid != getuid())
 		return "it is setuid. Trace it as its owner, or trace a plain copy";
@@ -169,4 +176,18 @@ bool process_is_debugged(int pid)
 			       0;
 	}
 	return strstr(text, "gdb") || strstr(text, "lldb");
+}
+
+/* null, zero, full, random and urandom; tty, console and ptmx; and pts. */
+bool device_is_harmless(uint64_t device)
+{
+	unsigned int group = major(device), number = minor(device);
+
+	if (group == MEM_MAJOR)
+		return number == 3 || number == 5 ||
+		       (number >= 7 && number <= 9);
+	if (group == TTYAUX_MAJOR)
+		return number <= 2;
+	return group >= UNIX98_PTY_SLAVE_MAJOR &&
+	       group < UNIX98_PTY_SLAVE_MAJOR + UNIX98_PTY_MAJOR_COUNT;
 }

@@ -79,5 +79,6 @@ bool program_find(const char *name, char path[PATH_MAX]);
 const char *program_obstacle(const char *path);
 int watch_holder(int state, size_t streams, size_t index);
 bool process_is_debugged(int pid);
+bool device_is_harmless(uint64_t device);
 
 #endif

@@ -156,7 +156,8 @@ static int replay_open(struct call *call, const char *path, int flags)
 	if (recorded->head.error)
 		return (int)player_end(call, -1, recorded->head.error);
 	if (recorded->head.result) {
-		fd = REAL(open)("/",
+		/* Nothing can be made in this folder. */
+		fd = REAL(open)("/proc",
 				O_RDONLY | O_DIRECTORY | (flags & O_CLOEXEC));
 		if (fd >= 0)
 			folder_add(fd, path);
@@ -186,7 +187,8 @@ static int open_at(int folder, const char *path, int flags, mode_t mode)
 	int fd;
 
 	if (!path_watched(folder, path, whole)) {
-		fd = REAL(openat)(folder, path, flags, mode);
+		if (!guard_open(folder, path, flags, &fd))
+			fd = REAL(openat)(folder, path, flags, mode);
 		channel_forget(fd);
 		return fd;
 	}
@@ -229,17 +231,25 @@ HOOK(hook_open, open64);
 HOOK(hook_open, __open_2);
 HOOK(hook_open, __open64_2);
 
+static int hook_creat(const char *path, mode_t mode)
+{
+	return open_at(AT_FDCWD, path, O_CREAT | O_WRONLY | O_TRUNC, mode);
+}
+HOOK(hook_creat, creat);
+HOOK(hook_creat, creat64);
+
 static FILE *hook_fopen(const char *path, const char *how)
 {
 	char whole[PATH_MAX];
 	int flags, fd;
 	FILE *file;
 
-	if (!path_watched(AT_FDCWD, path, whole))
-		return REAL(fopen)(path, how);
 	flags = strchr(how, '+') ? O_RDWR : *how == 'r' ? O_RDONLY : O_WRONLY;
-	fd = open_at(AT_FDCWD, path, flags | (strchr(how, 'e') ? O_CLOEXEC : 0),
-		     0);
+	flags |= strchr(how, 'e') ? O_CLOEXEC : 0;
+	if (path_watched(AT_FDCWD, path, whole))
+		fd = open_at(AT_FDCWD, path, flags, 0);
+	else if (!guard_open(AT_FDCWD, path, flags, &fd))
+		return REAL(fopen)(path, how);
 	file = fd < 0 ? NULL : fdopen(fd, how);
 	if (fd >= 0 && !file)
 		close(fd);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Questions about network interfaces. In a replay none reaches this machine's
- * own.
+ * The ioctls on network interfaces, routes and neighbours. In a replay only a
+ * few named questions reach this machine's own.
  */
 #include <errno.h>
 #include <net/if.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
+#include <net/if_arp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -15,6 +16,9 @@
 #include "preload.h"
 
 #define VALUE offsetof(struct ifreq, ifr_ifru)
+#define SOCKET_REQUESTS 0x89
+#define WIRELESS_REQUESTS 0x8b
+#define SIOCGIWNAME 0x8b01
 #define VALUE_SIZE (sizeof(struct ifreq) - VALUE)
 
 /* Enough of the start of an ethtool request to tell its size. */
@@ -23,10 +27,101 @@ union ethtool {
 	int8_t byte[16];
 };
 
-bool interface_is_request(unsigned int request)
+/* Every answer that is recorded, and how much of it the kernel writes. */
+static size_t answer_size(unsigned int number)
 {
-	return request >= SIOCGIFNAME && request <= SIOCETHTOOL &&
-	       request != SIOCGIFCONF;
+	switch (number) {
+	case SIOCGIFFLAGS:
+		return sizeof(short);
+	case SIOCGIFINDEX:
+	case SIOCGIFMTU:
+	case SIOCGIFMETRIC:
+	case SIOCGIFTXQLEN:
+		return sizeof(int);
+	case SIOCGIFADDR:
+	case SIOCGIFDSTADDR:
+	case SIOCGIFBRDADDR:
+	case SIOCGIFNETMASK:
+	case SIOCGIFHWADDR:
+		return sizeof(struct sockaddr);
+	case SIOCGIFMAP:
+		return offsetof(struct ifmap, port) + 1;
+	default:
+		return 0;
+	}
+}
+
+/* These are about the socket itself, or only read. They are not recorded. */
+static const uint32_t passed_on[] = { FIOSETOWN,	 SIOCSPGRP,
+				      FIOGETOWN,	 SIOCGPGRP,
+				      SIOCATMARK,	 SIOCGSTAMP_OLD,
+				      SIOCGSTAMPNS_OLD,	 SIOCOUTQNSD,
+				      SIOCGSKNS,	 SIOCGIFCONF,
+				      SIOCGARP,		 SIOCGMIIPHY,
+				      SIOCGMIIREG,	 SIOCGHWTSTAMP,
+				      SIOCBONDINFOQUERY, SIOCBONDSLAVEINFOQUERY,
+				      SIOCGIWNAME,	 0 };
+
+/* Of a change only the result is recorded, for it has no other answer. */
+static const uint32_t changes[] = { SIOCSIFFLAGS,
+				    SIOCSIFADDR,
+				    SIOCDIFADDR,
+				    SIOCSIFDSTADDR,
+				    SIOCSIFBRDADDR,
+				    SIOCSIFNETMASK,
+				    SIOCSIFMTU,
+				    SIOCSIFNAME,
+				    SIOCSIFHWADDR,
+				    SIOCSIFHWBROADCAST,
+				    SIOCSIFTXQLEN,
+				    SIOCSIFMAP,
+				    SIOCADDMULTI,
+				    SIOCDELMULTI,
+				    SIOCADDRT,
+				    SIOCDELRT,
+				    SIOCSARP,
+				    SIOCDARP,
+				    SIOCSMIIREG,
+				    SIOCSHWTSTAMP,
+				    SIOCBONDENSLAVE,
+				    SIOCBONDRELEASE,
+				    SIOCBONDSETHWADDR,
+				    SIOCBONDCHANGEACTIVE,
+				    SIOCBRADDBR,
+				    SIOCBRDELBR,
+				    SIOCBRADDIF,
+				    SIOCBRDELIF,
+				    0 };
+
+static const uint32_t ethtool_changes[] = {
+	ETHTOOL_SSET,	   ETHTOOL_SLINKSETTINGS, ETHTOOL_SWOL,
+	ETHTOOL_SMSGLVL,   ETHTOOL_NWAY_RST,	  ETHTOOL_PHYS_ID,
+	ETHTOOL_SCOALESCE, ETHTOOL_SRINGPARAM,	  ETHTOOL_SPAUSEPARAM,
+	ETHTOOL_SCHANNELS, ETHTOOL_SRXCSUM,	  ETHTOOL_STXCSUM,
+	ETHTOOL_SSG,	   ETHTOOL_STSO,	  ETHTOOL_SGSO,
+	ETHTOOL_SGRO,	   ETHTOOL_SFLAGS,	  ETHTOOL_SPFLAGS,
+	ETHTOOL_SFEATURES, ETHTOOL_SRXFH,	  ETHTOOL_SRXFHINDIR,
+	ETHTOOL_SEEE,	   ETHTOOL_SFECPARAM,	  0
+};
+
+static bool is_among(uint32_t number, const uint32_t *list)
+{
+	while (*list && *list != number)
+		list++;
+	return *list;
+}
+
+bool interface_is_request(unsigned int number)
+{
+	return (number >> 8 == SOCKET_REQUESTS ||
+		number >> 8 == WIRELESS_REQUESTS) &&
+	       !is_among(number, passed_on);
+}
+
+/* These start with an interface's name. Format 1 has no others. */
+static bool has_name(unsigned int number)
+{
+	return number >= SIOCGIFNAME && number <= SIOCETHTOOL;
 }
 
 /* 0 if it is not known. */
@@ -46,10 +141,8 @@ static size_t ethtool_size(const union ethtool *head)
 	case ETHTOOL_GLINK:
 	case ETHTOOL_GFLAGS:
 	case ETHTOOL_GPFLAGS:
-	case ETHTOOL_SPFLAGS:
 		return sizeof(struct ethtool_value);
 	case ETHTOOL_GPAUSEPARAM:
-	case ETHTOOL_SPAUSEPARAM:
 		return sizeof(struct ethtool_pauseparam);
 	case ETHTOOL_GSTRINGS:
 		return sizeof(struct ethtool_gstrings) +
@@ -94,7 +187,7 @@ static struct call *interface_call(unsigned int number,
 	arg[ARG_REQUEST] = number;
 	if (number == SIOCGIFNAME)
 		arg[ARG_SELECTOR] = request->ifr_ifindex;
-	else
+	else if (has_name(number))
 		call_add_input(call, PART_NAME, request->ifr_name,
 			       strnlen(request->ifr_name, IFNAMSIZ));
 	if (number == SIOCETHTOOL) {
@@ -114,40 +207,54 @@ static struct call *interface_call(unsigned int number,
 	return call;
 }
 
-static void take_answer(struct call *call, unsigned int number,
+static void take_ethtool(struct call *call, const struct ifreq *request)
+{
+	union ethtool head = ethtool_read(request);
+	size_t size = ethtool_size(&head);
+	uint8_t *bytes = NULL;
+
+	if (size && size <= MAX_DATA)
+		bytes = memory_copy(address_of(request->ifr_data), size);
+	if (bytes)
+		call_add_output(call, PART_DATA, bytes, size);
+	else if (!is_among(head.word[0], ethtool_changes))
+		call->head.flags |= CALL_INCOMPLETE;
+	heap_free(bytes);
+}
+
+/* The kernel writes no more of a hardware address than the interface has. */
+static size_t address_size(const struct sockaddr *old,
+			   const struct sockaddr *address)
+{
+	size_t size = sizeof(address->sa_data);
+
+	if (address->sa_family == ARPHRD_ETHER ||
+	    address->sa_family == ARPHRD_LOOPBACK)
+		size = ETH_ALEN;
+	else if (address->sa_family != ARPHRD_INFINIBAND)
+		while (size &&
+		       old->sa_data[size - 1] == address->sa_data[size - 1])
+			size--;
+	return offsetof(struct sockaddr, sa_data) + size;
+}
+
+static void take_answer(struct call *call, const struct ifreq *old,
 			const struct ifreq *request)
 {
-	union ethtool head;
-	uint8_t *bytes;
-	size_t size;
+	unsigned int number = call->head.arg[ARG_REQUEST];
+	size_t size = answer_size(number);
 
-	if (number == SIOCGIFNAME) {
-		call_add_output(call, PART_DATA, request->ifr_name, IFNAMSIZ);
-	} else if (number != SIOCETHTOOL) {
-		/*
-		 * Most answers are one number, and what follows it is not the
-		 * kernel's.
-		 */
-		size = number == SIOCGIFFLAGS || number == SIOCSIFFLAGS ?
-			       sizeof(short) :
-		       number == SIOCGIFINDEX || number == SIOCGIFMTU ||
-				       number == SIOCSIFMTU ?
-			       sizeof(int) :
-			       VALUE_SIZE;
+	if (number == SIOCGIFHWADDR)
+		size = address_size(&old->ifr_hwaddr, &request->ifr_hwaddr);
+	if (number == SIOCGIFNAME)
+		call_add_output(call, PART_DATA, request->ifr_name,
+				strnlen(request->ifr_name, IFNAMSIZ - 1) + 1);
+	else if (number == SIOCETHTOOL)
+		take_ethtool(call, request);
+	else if (size)
 		call_add_output(call, PART_DATA, &request->ifr_ifru, size);
-	} else {
-		head = ethtool_read(request);
-		size = ethtool_size(&head);
-		bytes = size && size <= MAX_DATA ?
-				memory_copy(address_of(request->ifr_data),
-					    size) :
-				NULL;
-		if (bytes)
-			call_add_output(call, PART_DATA, bytes, size);
-		else
-			call->head.flags |= CALL_INCOMPLETE;
-		heap_free(bytes);
-	}
+	else if (!is_among(number, changes))
+		call->head.flags |= CALL_INCOMPLETE;
 }
 
 static int replay_interface(struct call *call, unsigned int number,
@@ -161,32 +268,49 @@ static int replay_interface(struct call *call, unsigned int number,
 			    number == SIOCGIFNAME ? IFNAMSIZ : VALUE_SIZE);
 
 	if (recorded->head.flags & CALL_INCOMPLETE)
-		player_refuse(call,
-			      "the size of this ethtool request is not known");
+		player_refuse(call, "the form of its answer is not known");
 	if (number == SIOCETHTOOL) {
 		address = address_of(request->ifr_data);
 		size = data->head.after_size;
 	}
-	return (int)player_end(call, 0,
+	return (int)player_end(call, recorded->head.result,
 			       memory_write(address, data->after, size) ?
 				       recorded->head.error :
 				       EFAULT);
 }
 
+/* Some requests, such as those of IPv6, have a shorter structure. */
+static bool read_request(struct ifreq *request, const void *argument)
+{
+	*request = (struct ifreq){};
+	return memory_read(request, address_of(argument), sizeof(*request)) ||
+	       memory_read(request, address_of(argument), IFNAMSIZ);
+}
+
 int interface_ioctl(int fd, unsigned int number, void *argument)
 {
-	struct ifreq request;
+	bool is_replay = session.mode == MODE_REPLAY;
+	struct ifreq old, request;
 	struct call *call;
 
-	if (!memory_read(&request, address_of(argument), sizeof(request)))
-		return REAL(ioctl)(fd, number, argument);
-	call = interface_call(number, &request);
-	if (session.mode == MODE_REPLAY)
-		return replay_interface(call, number, &request, argument);
+	if (!read_request(&old, argument) && has_name(number)) {
+		if (!is_replay)
+			return REAL(ioctl)(fd, number, argument);
+		errno = EFAULT;
+		return -1;
+	}
+	/* Such a recording does not say how it went. */
+	if (is_replay && !has_name(number) && player_format() == 1) {
+		errno = EPERM;
+		return is_among(number, changes) ? 0 : -1;
+	}
+	call = interface_call(number, &old);
+	if (is_replay)
+		return replay_interface(call, number, &old, argument);
 	session_answer(call, REAL(ioctl)(fd, number, argument));
-	if (!call->head.error &&
-	    memory_read(&request, address_of(argument), sizeof(request)))
-		take_answer(call, number, &request);
+	read_request(&request, argument);
+	if (!call->head.error)
+		take_answer(call, &old, &request);
 	return (int)session_end(call);
 }
 

@@ -131,6 +131,9 @@ void capture_results(struct call *call, uint64_t address);
 bool restore_results(const struct call *recorded, struct call *live,
 		     uint64_t address);
 
+/* guard.c */
+bool guard_open(int folder, const char *path, int flags, int *result);
+
 /* outputs.c */
 void outputs_mark(struct call *call, uint64_t address);
 void outputs_settle(struct call *call);
