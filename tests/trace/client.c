@@ -26,48 +26,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fake.h"
+#include "client.h"
 
 #define THREADS 4
+#define ROUNDS 10
 #define INHERITED 40
-#define VALUE(id, number)                                              \
-	{                                                              \
-		.attr_id = (id), .len = 8, .data = (uintptr_t)(number) \
-	}
-#define BUFFER(id, object)                              \
-	{                                               \
-		.attr_id = (id), .len = sizeof(object), \
-		.data = (uintptr_t)(&(object))          \
-	}
-#define HANDLE(id, number)                        \
-	{                                         \
-		.attr_id = (id), .data = (number) \
-	}
 
 static int device = -1, events = -1, value = 16;
 static uint32_t pds[2];
 static void *cookie;
 static char **rest;
 
-static void must(int worked, const char *what)
-{
-	if (!worked) {
-		printf("%s failed: %s\n", what, strerror(errno));
-		exit(1);
-	}
-}
-
 static int call(struct request *request, int object, int method, int count)
 {
-	request->header = (struct ib_uverbs_ioctl_hdr){
-		.length = sizeof(request->header) +
-			  count * sizeof(request->attrs[0]),
-		.num_attrs = count,
-		.object_id = object,
-		.method_id = method,
-		.driver_id = RDMA_DRIVER_MLX5,
-	};
-	return ioctl(device, RDMA_VERBS_IOCTL, request) ? errno : 0;
+	return call_on(device, request, object, method, count);
 }
 
 /*
@@ -357,6 +329,54 @@ static void step_turns(void)
 		pthread_join(thread, NULL);
 }
 
+static pthread_barrier_t round_end;
+static uint64_t total;
+
+static void *join_in(void *number)
+{
+	uint64_t handle;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		pthread_barrier_wait(&round_end);
+		echo((uintptr_t)number, &handle);
+		__atomic_add_fetch(&total, handle * (uintptr_t)number,
+				   __ATOMIC_RELAXED);
+	}
+	return NULL;
+}
+
+/* So many threads at once. The total depends on which got which handle. */
+static void step_crowd(void)
+{
+	pthread_t *threads = calloc(value, sizeof(*threads));
+
+	pthread_barrier_init(&round_end, NULL, value);
+	for (long i = 0; i < value; i++)
+		must(!pthread_create(&threads[i], NULL, join_in, (void *)i),
+		     "thread");
+	for (int i = 0; i < value; i++)
+		pthread_join(threads[i], NULL);
+	printf("crowd: %lu\n", total);
+}
+
+static void *free_once(void *unused)
+{
+	step_free();
+	return unused;
+}
+
+/* So many threads, one after another. */
+static void step_relay(void)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < value; i++)
+		must(!pthread_create(&thread, NULL, free_once, NULL) &&
+			     !pthread_join(thread, NULL),
+		     "thread");
+	puts("relay done");
+}
+
 static void step_fork(void)
 {
 	int status;
@@ -581,37 +601,31 @@ static void step_all(void)
 	step_free();
 }
 
-#define STEP(name)                 \
-	{                          \
-#name, step_##name \
-	}
-
-static const struct step {
-	const char *name;
-	void (*run)(void);
-} steps[] = {
-	STEP(open),  STEP(unknown), STEP(pd),	       STEP(free),
-	STEP(write), STEP(cq),	    STEP(completions), STEP(devx),
-	STEP(map),   STEP(channel), STEP(fire),	       STEP(ready),
-	STEP(event), STEP(listen),  STEP(threads),     STEP(fork),
-	STEP(exec),  STEP(inherit), STEP(closeall),    STEP(reuse),
-	STEP(calls), STEP(memory),  STEP(crash),       STEP(spin),
-	STEP(think), STEP(files),   STEP(netlink),     STEP(all),
-	STEP(turns), STEP(heap),    STEP(refused),     {},
+static const struct step steps[] = {
+	STEP(open),	   STEP(unknown),
+	STEP(pd),	   STEP(free),
+	STEP(write),	   STEP(cq),
+	STEP(completions), STEP(devx),
+	STEP(map),	   STEP(channel),
+	STEP(fire),	   STEP(ready),
+	STEP(event),	   STEP(listen),
+	STEP(threads),	   STEP(fork),
+	STEP(exec),	   STEP(inherit),
+	STEP(closeall),	   STEP(reuse),
+	STEP(calls),	   STEP(memory),
+	STEP(crash),	   STEP(spin),
+	STEP(think),	   STEP(files),
+	STEP(netlink),	   STEP(all),
+	STEP(turns),	   STEP(heap),
+	STEP(refused),	   STEP(crowd),
+	STEP(relay),	   {},
 };
 
 int main(int argc, char **argv)
 {
 	setlinebuf(stdout);
-	for (rest = argv + 1; rest < argv + argc; rest++) {
-		const struct step *step = steps;
-
-		while (step->name && strcmp(step->name, *rest))
-			step++;
-		if (step->name)
-			step->run();
-		else
+	for (rest = argv + 1; rest < argv + argc; rest++)
+		if (!run_step(steps, *rest))
 			value = atoi(*rest);
-	}
 	return 0;
 }

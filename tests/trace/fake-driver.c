@@ -13,13 +13,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "fake.h"
+#include "keys.h"
 
 #define ANCHOR_CREATE MLX5_IB_METHOD_STEERING_ANCHOR_CREATE
+#define ANSWERS_ALLOC MLX5_IB_METHOD_DEVX_ASYNC_CMD_FD_ALLOC
+#define ESP_CREATE UVERBS_METHOD_FLOW_ACTION_ESP_CREATE
 #define AT(address) ((void *)(uintptr_t)(address))
 
 static uint64_t cq_cookie;
-static int events[2];
+static int events[2], answers[2];
 
 static int setting(const char *name)
 {
@@ -92,19 +94,56 @@ static int create_cq(struct request *request)
 	return 0;
 }
 
+/* A way's command and answer are its first two attributes. */
+static int firmware(struct request *request)
+{
+	const uint8_t *in = AT(request->attrs[0].data);
+	const struct way *way = &ways[in[3] - 1];
+	struct {
+		uint64_t cookie;
+		uint8_t out[COMMAND_SIZE];
+	} event = { .cookie = request->attrs[1].data };
+
+	event.out[11] = new_number();
+	event.out[STATE] = 1;
+	if (way->side == OUT)
+		put_key(event.out + way->offset, way->size, in[3]);
+	if (way->side == OUT && !way->size)
+		memcpy(event.out + way->offset, "plain answer", 12);
+	if (way->method == ASYNC)
+		return write(answers[1], &event, sizeof(event)) < 0 ? -errno :
+								      0;
+	memcpy(AT(request->attrs[1].data), event.out, COMMAND_SIZE);
+	request->attrs[1].flags |= UVERBS_ATTR_F_VALID_OUTPUT;
+	return 0;
+}
+
+static int open_queue(struct request *request, int *ends)
+{
+	if (pipe(ends))
+		return -errno;
+	request->attrs[0].data = ends[0];
+	return 0;
+}
+
 static int answer(struct request *request)
 {
 	struct ib_uverbs_async_event_desc event = { .element = cq_cookie,
 						    .event_type = 9 };
 
+	if (request->header.num_attrs && request->attrs[0].len == COMMAND_SIZE)
+		return firmware(request);
 	switch (request->header.object_id << 16 | request->header.method_id) {
+	case MLX5_IB_OBJECT_DEVX_ASYNC_CMD_FD << 16 | ANSWERS_ALLOC:
+		return open_queue(request, answers);
+	case UVERBS_OBJECT_FLOW_ACTION << 16 | ESP_CREATE:
+	case UVERBS_OBJECT_QP << 16 | UVERBS_METHOD_QP_CREATE:
+		request->attrs[0].data = new_number();
+		return 0;
 	case UVERBS_OBJECT_DEVICE << 16 | UVERBS_METHOD_INVOKE_WRITE:
 		return invoke(request);
 	case UVERBS_OBJECT_ASYNC_EVENT << 16 | UVERBS_METHOD_ASYNC_EVENT_ALLOC:
-		if (pipe(events))
-			return -errno;
-		request->attrs[0].data = events[0];
-		return 0;
+		return open_queue(request, events);
 	case UVERBS_OBJECT_CQ << 16 | UVERBS_METHOD_CQ_CREATE:
 		return create_cq(request);
 	case UVERBS_OBJECT_PD << 16 | UVERBS_METHOD_PD_DESTROY:

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What fake-driver.c and client.c share: the kernel's own headers, and an
+ * What fake-driver.c and its clients share: the kernel's own headers, and an
  * object that no kernel has.
  */
+#ifndef FAKE_H
+#define FAKE_H
+
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/ib_user_verbs.h>
@@ -21,3 +24,5 @@ struct request {
 	struct ib_uverbs_ioctl_hdr header;
 	struct ib_uverbs_attr attrs[MAX_ATTRS];
 };
+
+#endif

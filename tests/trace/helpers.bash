@@ -8,7 +8,9 @@ here=$top/tests/trace
 
 make_fakes() {
 	set -- "$1" gcc -D_GNU_SOURCE -g -Wall -Wextra -Werror
-	"${@:2}" -o "$1/client" "$here/client.c"
+	for program in client changer keys; do
+		"${@:2}" -o "$1/$program" "$here/$program.c"
+	done
 	"${@:2}" -shared -fPIC -o "$1/fake-driver.so" "$here/fake-driver.c"
 }
 

@@ -30,6 +30,20 @@ load helpers
 	expect 0 'this thread went first'
 }
 
+@test "a thousand threads at once get their own answers, and diff pairs them" {
+	replays open 1000 crowd
+	record other open 1000 crowd
+	uverbs-trace diff calls other
+}
+
+@test "record stops at as many threads as replay takes" {
+	run record calls open 65536 relay
+	expect 125 'over 65536 threads made calls, so calls ends early'
+	same "$(cat calls.out)" 'relay done'
+	run without_device uverbs-trace replay calls -- client open 65535 relay
+	expect 0 'relay done'
+}
+
 @test "fork and exec, with the device inherited" {
 	replays open pd fork fork pd exec inherit pd write fork
 	same "$(query calls '[.[] | select(.call == "process")] | length')" 5

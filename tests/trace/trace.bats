@@ -29,10 +29,10 @@ load helpers
 	run --separate-stderr with_device uverbs-trace run -- client all
 	same "$output" "$(cat plain)"
 	expect 0 'UVERBS_OBJECT_DEVICE UVERBS_METHOD_INVOKE_WRITE IB_USER_VERBS_CMD_ALLOC_PD = 0 <0.' \
-		'IB_USER_VERBS_EX_CMD_CREATE_FLOW = 32' 'out     UVERBS_ATTR_UHW_OUT [4 zeros] -> {pdn=3}' \
-		'new     UVERBS_ATTR_CREATE_CQ_HANDLE 0 -> 5' 'destroy UVERBS_ATTR_DESTROY_PD_HANDLE' \
+		'IB_USER_VERBS_EX_CMD_CREATE_FLOW = 32' 'out     UVERBS_ATTR_UHW_OUT {pdn=3}' \
+		'new     UVERBS_ATTR_CREATE_CQ_HANDLE 5' 'destroy UVERBS_ATTR_DESTROY_PD_HANDLE' \
 		'MLX5_IB_METHOD_DEVX_OTHER MLX5_CMD_OP_QUERY_HCA_CAP = -1 EREMOTEIO' 'status=0x3 syndrome=0x12345678' \
-		'out     MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID 0 -> 7' 'object=0x7777 method=0x11 = 0' 'out     0x22 0x5 -> 0x3f8'
+		'out     MLX5_IB_ATTR_STEERING_ANCHOR_FT_ID 7' 'object=0x7777 method=0x11 = 0' 'out     0x22 0x3f8'
 	expect_no /sys/class
 	run with_device uverbs-trace run --all -- client files
 	expect 0 '"/sys/class/net/fake0/mtu"' '"1290\n"'
@@ -163,7 +163,7 @@ load helpers
 
 @test "wrong usage exits 2" {
 	for words in '' frob 'run' 'run --frob true' 'record true' 'record -o' 'record -o -- true' 'show' 'show a b' \
-		'show --json=1 a' 'diff a' 'diff --json a b' 'replay a' 'replay -- true' 'replay --patience 1.5 a -- true'; do
+		'show --json=1 a' 'show --keep-secrets a' 'diff a' 'diff --json a b' 'replay a' 'replay -- true' 'replay --patience 1.5 a -- true'; do
 		# shellcheck disable=SC2086
 		run uverbs-trace $words
 		expect 2 'uverbs-trace'
@@ -187,7 +187,7 @@ load helpers
 	head -c -104 "$good" >endless
 	gzip <"$good" >packed
 	sed 's/$/\r/' "$good" >crlf
-	{ head -c 8 "$good" && printf '\2' && tail -c +10 "$good"; } >newer
+	{ head -c 8 "$good" && printf '\3' && tail -c +10 "$good"; } >newer
 	{ head -c 3000 "$good" && printf '\252' && tail -c +3002 "$good"; } >changed
 	mkfifo pipe
 	while read -r file message; do
@@ -203,7 +203,7 @@ load helpers
 		endless is truncated
 		packed is not a recording
 		crlf is corrupt
-		newer has format 2
+		newer has format 3
 		changed fails its checksum
 		pipe not a regular file
 		missing No such file

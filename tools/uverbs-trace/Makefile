@@ -19,7 +19,7 @@ sanitize = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 command = main.c confine.c launch.c message.c referee.c
 common = $(filter-out $(command),$(wildcard *.c))
 preload = $(wildcard preload/*.c)
-tested = tests/rig.c preload/capture.c preload/outputs.c $(common)
+tested = tests/rig.c preload/capture.c preload/outputs.c preload/waiters.c $(common)
 inputs = $(wildcard *.[ch] */*.[ch]) table.inc Makefile
 
 .PHONY: all install check fuzz tidy
@@ -39,14 +39,15 @@ install: all
 	install -D -m 755 $(O)/uverbs-trace '$(DESTDIR)$(PREFIX)/bin/uverbs-trace'
 	install -D -m 755 $(O)/libuverbs-trace.so '$(DESTDIR)$(PREFIX)/$(LIB)/uverbs-trace/libuverbs-trace.so'
 
-$(O)/unit: $(inputs) | $(O)
-	$(CC) $(flags) $(sanitize) -o $@ tests/unit.c $(tested) -lcmocka
+$(O)/unit $(O)/privacy: $(inputs) | $(O)
+	$(CC) $(flags) $(sanitize) -o $@ tests/$(@F).c $(tested) -lcmocka
 
 $(O)/fuzz: $(inputs) | $(O)
 	clang $(flags) $(sanitize) -fsanitize=fuzzer -o $@ tests/fuzz.c $(tested)
 
-check: $(O)/unit
-	$<
+check: $(O)/unit $(O)/privacy
+	$(O)/unit
+	$(O)/privacy
 
 fuzz: $(O)/fuzz
 	mkdir -p $(O)/corpus

@@ -167,9 +167,9 @@ void confine(void)
 	if (!protect_files() && !geteuid() &&
 	    (!access("/sys/kernel", W_OK) ||
 	     !access("/proc/sys/net/core/somaxconn", W_OK)))
-		say("cannot lock /sys, /proc/sys and /dev for this replay. %s %s",
+		say("cannot lock /sys, /proc/sys and /dev. %s %s",
 		    "A static program could write there.",
-		    "To rule that out, replay as another user than root.");
+		    "To rule that out, do not replay as root.");
 	if (!drop_capabilities())
 		die(EXIT_STOPPED, "cannot give up privileges: %s. %s",
 		    strerror(errno),

@@ -78,8 +78,7 @@ static void choose_program(struct launch *launch)
 		    obstacle);
 	if (getenv(SESSION_VARIABLE))
 		die(EXIT_UNTRACEABLE,
-		    "cannot trace %s: one uverbs-trace cannot run within another.",
-		    name);
+		    "cannot trace %s within another uverbs-trace.", name);
 }
 
 static void append(const struct launch *launch, struct call *call)
@@ -355,7 +354,7 @@ static int conclude(struct launch *launch)
 		die(EXIT_UNTRACEABLE,
 		    "%s did not load " LIBRARY ", so nothing was traced. %s",
 		    launch->program,
-		    "It must start, use this machine's C library, and heed LD_PRELOAD.");
+		    "It must start, use our C library, and heed LD_PRELOAD.");
 	/*
 	 * Why a program that crashed made no more calls is plain, and its
 	 * status says more.

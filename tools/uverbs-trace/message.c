@@ -48,7 +48,6 @@ struct reader *recording_open(const char *path)
 		    strerror(errno));
 	if (!S_ISREG(status.st_mode))
 		die(EXIT_BAD_INPUT,
-		    "%s is not a regular file. Give a file from 'uverbs-trace record'.",
-		    path);
+		    "%s is not a regular file. Give a recording.", path);
 	return reader_new(fd);
 }

@@ -60,12 +60,12 @@ static const char *privilege_obstacle(const char *path)
 	    status.st_mode & (S_ISUID | S_ISGID))
 		return NULL;
 	if (status.st_mode & S_ISUID && status.st_uid != getuid())
-		return "it is setuid. Trace it as its owner, or trace a plain copy";
+		return "it is setuid. Trace it as its owner, or a plain copy";
 	if (status.st_mode & S_ISGID && status.st_mode & 0010 &&
 	    status.st_gid != getgid())
-		return "it is setgid. Trace it with its group as yours, or trace a plain copy";
+		return "it is setgid. Trace it in its group, or a plain copy";
 	if (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)
-		return "it has file capabilities. Trace it as root, or trace a plain copy";
+		return "it has file capabilities. Trace it as root, or a copy";
 	return NULL;
 }
 

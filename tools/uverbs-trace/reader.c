@@ -11,6 +11,8 @@
 #include "reader.h"
 
 #define WINDOW 65536
+#define ASK_NEW "Make a recording with 'uverbs-trace record'."
+#define ASK_UNPACKED "Give a file from 'uverbs-trace record', unpacked."
 #define ASK_AGAIN "Copy it again, as binary, or make a new recording."
 
 struct reader *reader_new(int fd)
@@ -88,18 +90,14 @@ bool reader_start(struct reader *reader)
 	const uint8_t *bytes;
 
 	if (!size)
-		return fail(
-			reader,
-			"is empty. Make a recording with 'uverbs-trace record'.");
+		return fail(reader, "is empty. %s", ASK_NEW);
 	bytes = fetch(reader, 0, size);
 	if (!bytes)
 		return false;
 	memcpy(&head, bytes, size);
 	if (memcmp(head.magic, FORMAT_MAGIC,
 		   min64(size, sizeof(head.magic) - 1)) != 0)
-		return fail(
-			reader,
-			"is not a recording. Give a file from 'uverbs-trace record', unpacked.");
+		return fail(reader, "is not a recording. %s", ASK_UNPACKED);
 	if (size < sizeof(head))
 		return fail_short(reader);
 	if (head.magic[7] != '\n' || !head.version || head.reserved)
@@ -109,8 +107,8 @@ bool reader_start(struct reader *reader)
 	if (head.version > FORMAT_VERSION)
 		return fail(
 			reader,
-			"has format %u, and this release reads up to %u. Use a newer one.",
-			head.version, FORMAT_VERSION);
+			"has format %u, and this release reads up to %u. %s",
+			head.version, FORMAT_VERSION, "Use a newer one.");
 	reader->format = head.version;
 	return true;
 }

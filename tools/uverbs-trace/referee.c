@@ -99,8 +99,9 @@ static void stop_polling(const struct referee *referee, size_t index, int pid)
 {
 	const uint8_t flags[] = { true, process_is_debugged(pid) };
 
-	say("stopped the replay: process %d has a completion queue, and has run for %.0f s with no call.",
-	    pid, (double)referee->vigils[index].waited / NANO);
+	say("stopped the replay: process %d %s %.0f s with no call.", pid,
+	    "has a completion queue, and has run for",
+	    (double)referee->vigils[index].waited / NANO);
 	say(DMA_MESSAGE " If it was not waiting for one, raise --patience.");
 	referee->vigils[index].told = true;
 	transfer(pwrite(referee->state, flags, sizeof(flags),
@@ -173,7 +174,8 @@ bool referee_finish(struct referee *referee)
 			continue;
 		print_text(&lines, &referee->reader->call);
 		print_indented(&message, "  ", &lines);
-		say("the replay diverged: the program has ended, but the recording goes on.\nrecorded:\n%.*s",
+		say("the replay diverged: %s.\nrecorded:\n%.*s",
+		    "the program has ended, but the recording goes on",
 		    (int)message.length - 1, message.data);
 		text_free(&lines);
 		text_free(&message);

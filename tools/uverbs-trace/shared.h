@@ -19,7 +19,7 @@
 #define HIGH_FD 900
 
 #define DMA_MESSAGE \
-	"Data that the card writes by DMA is not replayed, so no completion will come."
+	"What the card writes by DMA is not replayed, so no completion comes."
 
 enum mode { MODE_OFF, MODE_RUN, MODE_RECORD, MODE_REPLAY };
 enum { OPTION_JSON = 1, OPTION_ALL = 2, OPTION_KEEP_SECRETS = 4 };
@@ -31,8 +31,8 @@ enum { OPTION_JSON = 1, OPTION_ALL = 2, OPTION_KEEP_SECRETS = 4 };
 enum line { LINE_FILE, LINE_MESSAGES, LINE_STATE, LINES };
 
 /*
- * The start of the state file. In a replay, the streams follow, and then a
- * watch for each.
+ * The start of the state file. In a replay, the streams follow, a watch for
+ * each, and the links.
  */
 struct state {
 	uint8_t attached;

@@ -387,9 +387,8 @@ bool restore_results(const struct call *recorded, struct call *live,
 			value = channel_make_queue(CHANNEL_EVENTS,
 						   SOCK_CLOEXEC);
 			if (value < 0)
-				player_refuse(
-					live,
-					"no descriptor could be opened for its events");
+				player_refuse(live,
+					      "its events got no descriptor");
 			if (head->length >= sizeof(int))
 				good &= memory_write(live->part[i].head.data,
 						     &value, sizeof(int));

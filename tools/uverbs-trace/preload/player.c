@@ -121,9 +121,8 @@ static _Noreturn void stop(void)
 static void must(bool worked)
 {
 	if (!worked) {
-		session_say(
-			"the replay cannot reach its recording. Let uverbs-trace run to the end.",
-			NULL);
+		session_say("the replay cannot reach its recording. ",
+			    "Let uverbs-trace run to the end.", NULL);
 		stop();
 	}
 }
@@ -547,7 +546,7 @@ const struct call *player_take(struct call *live)
 	recorded = &player.reader->call;
 	if (!offset)
 		diverge(self.stream ?
-				"the recording has no more calls for this thread" :
+				"this thread has no more calls in the recording" :
 				"the recording has no calls for this thread",
 			NULL, live);
 	if (!compare_calls(&player.comparison, recorded, live))

@@ -187,10 +187,6 @@ static long end_message(struct call *call, const struct channel *channel)
 {
 	if (!session_blanks())
 		return session_end(call);
-	/*
-	 * By now another thread may have closed it, so the call says what it
-	 * was.
-	 */
 	if (call->head.kind != KIND_EVENT)
 		netlink_blank(call, channel->protocol);
 	else if (channel->has_answers &&

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "redact.h"
 #include "rig.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -110,10 +111,14 @@ static void fuzz_capture(const uint8_t *data, size_t size, bool is_write)
 	static struct call decoded;
 	struct text record = {};
 
+	outputs_mark(call, RIG_BASE);
+	call_asks_secret_later(call);
 	for (size_t at = 0; at < min64(size, RIG_SIZE); at += 1 + size % 61)
 		rig_memory[at] ^= 2;
 	call->head.error = size % 3 ? 0 : 22;
 	capture_results(call, RIG_BASE);
+	call_trim(call);
+	call_blank(call);
 	call_encode(call, &record);
 	if (call_decode(&decoded, (uint8_t *)record.data, record.length))
 		abort();

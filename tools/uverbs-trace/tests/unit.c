@@ -6,24 +6,13 @@
 #include <rdma/mlx5-abi.h>
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/rdma_user_ioctl_cmds.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "preload/waiters.h"
 #include "rig.h"
+#include "testing.h"
 
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define CALLS 12
-
-static void fill(void *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		((uint8_t *)bytes)[i] = random();
-}
 
 static void append(struct text *file, struct call *call)
 {
@@ -48,6 +37,9 @@ static struct call *random_call(void)
 		(random() % 2 ? call_add_input :
 				call_add_output)(call, random() % 4, bytes,
 						 random() % 41);
+		if (random() % 2)
+			part_blank(&call->part[call->head.parts - 1],
+				   random() % 20, random() % 50);
 	}
 	return call;
 }
@@ -185,7 +177,7 @@ static void assert_field(const struct layout *layout, size_t size,
 	assert_field(layout, sizeof(struct type), #field, \
 		     offsetof(struct type, field), role)
 
-/* The generator does a compiler's work, so ask a compiler. */
+/* The generator reads what one compiler says. Ask this one too. */
 TEST(the_table_agrees_with_the_compiler)
 {
 	const uint32_t extended = IB_USER_VERBS_CMD_FLAG_EXTENDED;
@@ -319,7 +311,7 @@ static bool same(struct comparison *comparison, struct call *a, struct call *b)
 	return result;
 }
 
-TEST(firmware_commands_may_differ_in_addresses_and_object_numbers_only)
+TEST(firmware_may_differ_in_addresses_and_numbers)
 {
 	const uint16_t create_mkey = 0x200, create_cq = 0x400,
 		       create_sq = 0x904;
@@ -387,12 +379,99 @@ TEST(diff_reports_just_the_calls_that_one_side_lacks)
 	close(out);
 }
 
+TEST(a_gap_must_lie_within_its_part)
+{
+	struct call *call = call_new(KIND_SEND);
+	struct text file = {}, records = {};
+
+	part_add_gap(call_add_input(call, PART_DATA, "12345678", 8), 4, 5,
+		     GAP_BLANKED);
+	append(&file, call);
+	assert_non_null(strstr(walk(file.data, file.length, false, &records),
+			       "impossible gap"));
+	text_free(&file);
+}
+
+/*
+ * With the links, a thread's records are found even if others' cannot be read.
+ */
+TEST(links_lead_past_other_threads)
+{
+	for (int seed = 0; seed < 50; seed++) {
+		uint64_t offsets[200], at = 0;
+		struct streams streams = {};
+		struct text file = {};
+		struct reader *reader;
+		uint32_t threads[200];
+
+		srandom(seed);
+		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+			struct call *call = random_call();
+
+			threads[i] = i ? random() % (1 + seed) : 0;
+			call->head.thread = threads[i];
+			offsets[i] = i ? file.length : FIRST_RECORD;
+			append(&file, call);
+		}
+		append(&file, call_new(KIND_END));
+		reader = reader_new(rig_file(file.data, file.length));
+		reader->links = rig_file("", 0);
+		assert_true(streams_list(reader, &streams));
+		for (size_t i = 1; i < ARRAY_SIZE(offsets); i++)
+			if (threads[i] && threads[i - 1])
+				assert_int_equal(pwrite(reader->fd, "\1", 1,
+							offsets[i]),
+						 1);
+		reader->filled = 0;
+		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+			if (threads[i])
+				continue;
+			at = stream_next(reader,
+					 streams_find(&streams, 0, 0, 0), at);
+			assert_int_equal(at, offsets[i]);
+		}
+		close(reader->fd);
+		close(reader->links);
+		reader_free(reader);
+		streams_free(&streams);
+		text_free(&file);
+	}
+}
+
+TEST(waiters_leave_in_the_order_of_their_records)
+{
+	struct waiter waiters[500] = {}, *first = NULL;
+	size_t added = 0, left = 0;
+
+	srandom(1);
+	while (left < ARRAY_SIZE(waiters)) {
+		if (added < ARRAY_SIZE(waiters) &&
+		    (added == left || random() % 3)) {
+			waiters[added].offset = random() % 300;
+			first = waiters_add(first, &waiters[added++]);
+		} else {
+			struct waiter *leaver = first;
+
+			for (size_t i = 0; i < added; i++)
+				assert_true(leaver->offset <=
+					    waiters[i].offset);
+			first = waiters_drop_first(first);
+			leaver->offset = UINT64_MAX;
+			left++;
+		}
+	}
+	assert_null(first);
+}
+
+#define VALID "\xc3\xa9\xf0\x9f\x98\x80"
+#define INVALID "\xff\xed\xa0\x80\xc3"
+#define FIVE_MARKS "\\ufffd\\ufffd\\ufffd\\ufffd\\ufffd"
+
 TEST(text_is_quoted_as_json_wants)
 {
-	static const char text[] =
-		"a\"\\\n\033\xc3\xa9\xf0\x9f\x98\x80\xc2\x9b\xff\xed\xa0\x80\xc3";
-	static const char quoted[] =
-		"\"a\\\"\\\\\\n\\u001b\xc3\xa9\xf0\x9f\x98\x80\\u009b\\ufffd\\ufffd\\ufffd\\ufffd\\ufffd\"";
+	static const char text[] = "a\"\\\n\033" VALID "\xc2\x9b" INVALID;
+	static const char quoted[] = "\"a\\\"\\\\\\n\\u001b" VALID
+				     "\\u009b" FIVE_MARKS "\"";
 	struct text out = {};
 
 	text_add_quoted(&out, (const uint8_t *)text, sizeof(text) - 1);
@@ -410,10 +489,12 @@ int main(void)
 		cmocka_unit_test(the_table_agrees_with_the_compiler),
 		cmocka_unit_test(
 			an_unknown_method_is_replayed_at_other_addresses),
-		cmocka_unit_test(
-			firmware_commands_may_differ_in_addresses_and_object_numbers_only),
+		cmocka_unit_test(firmware_may_differ_in_addresses_and_numbers),
 		cmocka_unit_test(
 			diff_reports_just_the_calls_that_one_side_lacks),
+		cmocka_unit_test(a_gap_must_lie_within_its_part),
+		cmocka_unit_test(links_lead_past_other_threads),
+		cmocka_unit_test(waiters_leave_in_the_order_of_their_records),
 		cmocka_unit_test(text_is_quoted_as_json_wants),
 	};
 
