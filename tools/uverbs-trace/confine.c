@@ -60,19 +60,28 @@ static bool is_within(const char *path, const char *folder)
 	       (!path[size] || path[size] == '/');
 }
 
+/* To look at an autofs would mount what it stands for. */
+static bool has_settings(const struct mntent *entry)
+{
+	if (!strcmp(entry->mnt_type, "autofs"))
+		return false;
+	return !strcmp(entry->mnt_type, "sysfs") ||
+	       is_within(entry->mnt_dir, "/sys") ||
+	       is_within(entry->mnt_dir, "/proc/sys");
+}
+
 static bool protect_sysfs(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *entry;
 	bool good = mounts;
 
+	/* With EINVAL, it has become a plain folder of a later mount. */
 	while (mounts && (entry = getmntent(mounts)))
-		if (is_within(entry->mnt_dir, "/sys") ||
-		    is_within(entry->mnt_dir, "/proc/sys") ||
-		    !strcmp(entry->mnt_type, "sysfs"))
-			/* EINVAL: it is a plain folder of a later mount. */
-			good &= restrict_mount(entry->mnt_dir, MS_RDONLY) ||
-				errno == EINVAL;
+		if (has_settings(entry) &&
+		    !restrict_mount(entry->mnt_dir, MS_RDONLY) &&
+		    errno != EINVAL)
+			good = false;
 	if (mounts)
 		endmntent(mounts);
 	return good;

@@ -10,7 +10,7 @@
 
 #include "reader.h"
 
-#define WINDOW 65536
+#define WINDOW 8192
 #define ASK_NEW "Make a recording with 'uverbs-trace record'."
 #define ASK_UNPACKED "Give a file from 'uverbs-trace record', unpacked."
 #define ASK_AGAIN "Copy it again, as binary, or make a new recording."

@@ -16,7 +16,9 @@
 
 #include "preload.h"
 
+#ifndef CONFIGFS_MAGIC
 #define CONFIGFS_MAGIC 0x62656570
+#endif
 
 /* A process may be renamed, or debugged, through its folder in /proc. */
 static bool is_of_process(int fd)

@@ -52,15 +52,16 @@ static size_t answer_size(unsigned int number)
 }
 
 /* These are about the socket itself, or only read. They are not recorded. */
-static const uint32_t passed_on[] = { FIOSETOWN,	 SIOCSPGRP,
-				      FIOGETOWN,	 SIOCGPGRP,
-				      SIOCATMARK,	 SIOCGSTAMP_OLD,
-				      SIOCGSTAMPNS_OLD,	 SIOCOUTQNSD,
-				      SIOCGSKNS,	 SIOCGIFCONF,
-				      SIOCGARP,		 SIOCGMIIPHY,
-				      SIOCGMIIREG,	 SIOCGHWTSTAMP,
-				      SIOCBONDINFOQUERY, SIOCBONDSLAVEINFOQUERY,
-				      SIOCGIWNAME,	 0 };
+static const uint32_t passed_on[] = { SIOCOUTQNSD,
+				      SIOCGSKNS,
+				      SIOCGIFCONF,
+				      SIOCGARP,
+				      SIOCGMIIPHY,
+				      SIOCGMIIREG,
+				      SIOCGHWTSTAMP,
+				      SIOCBONDINFOQUERY,
+				      SIOCBONDSLAVEINFOQUERY,
+				      0 };
 
 /* Of a change only the result is recorded, for it has no other answer. */
 static const uint32_t changes[] = { SIOCSIFFLAGS,
@@ -111,11 +112,12 @@ static bool is_among(uint32_t number, const uint32_t *list)
 	return *list;
 }
 
+/* Those before SIOCADDRT are about a socket's owner, mark and timestamps. */
 bool interface_is_request(unsigned int number)
 {
-	return (number >> 8 == SOCKET_REQUESTS ||
-		number >> 8 == WIRELESS_REQUESTS) &&
-	       !is_among(number, passed_on);
+	if (number >> 8 == SOCKET_REQUESTS)
+		return number >= SIOCADDRT && !is_among(number, passed_on);
+	return number >> 8 == WIRELESS_REQUESTS && number != SIOCGIWNAME;
 }
 
 /* These start with an interface's name. Format 1 has no others. */

@@ -545,9 +545,8 @@ const struct call *player_take(struct call *live)
 	offset = read_next(0);
 	recorded = &player.reader->call;
 	if (!offset)
-		diverge(self.stream ?
-				"this thread has no more calls in the recording" :
-				"the recording has no calls for this thread",
+		diverge(self.stream ? "this thread has no more calls recorded" :
+				      "this thread has no calls recorded",
 			NULL, live);
 	if (!compare_calls(&player.comparison, recorded, live))
 		diverge("the program made another call than the recorded one",
@@ -571,9 +570,9 @@ static bool answers(const struct call *recorded, const struct call *live)
 
 /*
  * This thread's next answer before its next call or event; or else the latest
- * so far; or else the first.
+ * so far; or else the first. NULL, with no lock, if there is none.
  */
-const struct call *player_look_up(struct call *live)
+const struct call *player_find(struct call *live)
 {
 	const struct call *recorded;
 	uint64_t at, best = 0, now;
@@ -595,9 +594,21 @@ const struct call *player_look_up(struct call *live)
 	     at += recorded->head.size)
 		if (answers(recorded, live))
 			best = at;
-	if (!best)
+	if (best)
+		return read_at(best);
+	unlock();
+	return NULL;
+}
+
+const struct call *player_look_up(struct call *live)
+{
+	const struct call *recorded = player_find(live);
+
+	if (!recorded) {
+		enter(false);
 		diverge("the recorded program never asked this", NULL, live);
-	return read_at(best);
+	}
+	return recorded;
 }
 
 static bool would_block(int fd, int flags)

@@ -143,6 +143,7 @@ void outputs_settle(struct call *call);
  */
 void player_start(void);
 const struct call *player_take(struct call *live);
+const struct call *player_find(struct call *live);
 const struct call *player_look_up(struct call *live);
 const struct call *player_receive(struct call *live, int flags);
 long player_end(struct call *live, long result, int error);

@@ -28,18 +28,20 @@ static bool is_stand_in(int fd)
 
 static int replay_socket(struct call *call, int type, int protocol)
 {
-	bool in_format_1 = protocol == NETLINK_ROUTE ||
-			   protocol == NETLINK_GENERIC ||
-			   protocol == NETLINK_RDMA;
-	const struct call *recorded;
+	bool finds_devices = protocol == NETLINK_ROUTE ||
+			     protocol == NETLINK_GENERIC ||
+			     protocol == NETLINK_RDMA;
+	const struct call *recorded = finds_devices ? player_look_up(call) :
+						      player_find(call);
 	int fd;
 
-	/* The launcher has taken away the right to change anything with it. */
-	if (!in_format_1 && player_format() == 1) {
+	/*
+	 * su, for one, may come between. It lacks the right to change anything.
+	 */
+	if (!recorded) {
 		call_free(call);
 		return REAL(socket)(AF_NETLINK, type, protocol);
 	}
-	recorded = player_look_up(call);
 	if (recorded->head.error)
 		return (int)player_end(call, -1, recorded->head.error);
 	fd = channel_make_queue(CHANNEL_NETLINK,
