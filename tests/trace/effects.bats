@@ -23,7 +23,7 @@ harmless() {
 
 @test "an interface keeps its address, MTU and flags" {
 	for step in address mtu flags; do harmless changer "$step"; done
-	harmless changer address mtu flags
+	harmless sh -c 'busybox ifconfig fake0 192.0.2.1 mtu 1400 promisc; :'
 }
 
 @test "routes and neighbours stay" {

@@ -88,10 +88,10 @@ void part_add_gap(struct part *part, size_t offset, size_t size,
 	if (last && last->reason == reason &&
 	    last->offset + last->size == offset) {
 		last->size += size;
-	} else if (count == UINT16_MAX) {
+	} else if (last && count == UINT16_MAX) {
 		last->size = part->head.length - last->offset;
 	} else {
-		if (!(count & (count - 1)))
+		if (!last || !(count & (count - 1)))
 			part->gaps =
 				heap_resize(part->gaps,
 					    (2UL * count + 1) * sizeof(*last));

@@ -29,9 +29,10 @@ static bool probe(long number, char *start, size_t size)
 
 static bool move(void *ours, uint64_t address, size_t size, bool write)
 {
+	/* The ABI carries pointers as numbers. */
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct iovec local = { ours, size },
-		     remote = { (void *)(uintptr_t)address, size };
+	struct iovec remote = { (void *)(uintptr_t)address, size };
+	struct iovec local = { ours, size };
 	static bool must_probe;
 	int error = errno;
 	long done = 0;
