@@ -11,10 +11,10 @@ examples() { python3 "$top/tests/docs/examples.py" "$@"; }
 	cd "$BATS_TEST_TMPDIR"
 	printf '%s\n' '```console' '$ echo one 1.2-3; echo two; echo three' 'one 4.5' ... 'th...' '```' \
 		'```console exit=1' '$ false' '```' '```console other' '$ exit' '```' >page.md
-	examples script page.md >script
-	sh script | examples compare page.md
+	examples script page.md >commands
+	sh commands | examples compare page.md
 	for slip in s/one/won/ s/three/four/ s/false/true/ 's/false/exit/' 's/echo one \(.*\); echo three/echo three; echo one \1/'; do
-		run -1 examples compare page.md < <(sed "$slip" script | sh)
+		run -1 examples compare page.md < <(sed "$slip" commands | sh)
 	done
 }
 
@@ -35,6 +35,7 @@ examples() { python3 "$top/tests/docs/examples.py" "$@"; }
 fresh() {
 	root=$("$top/ci/root" "$1" bare) host=$BATS_TEST_TMPDIR/host
 	inside() { "$top/tests/lib/enter" --network "$root" "$host" env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$@"; }
+	# shellcheck disable=SC2046
 	inside sh -ec 'apt-get -qq update; DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install sudo "$@"' \
 		sh $(kernel_fact "$2" packages | tail -n +2) &>/dev/null
 	printf '#!/bin/sh\ncase "$*" in -r) echo %s ;; *) exec /bin/uname "$@" ;; esac\n' "$(kernel_fact "$2" release)" >"$host/share/uname"
