@@ -18,13 +18,13 @@ _ACTING_CALL = re.compile(r"post_send|rdma_rw_ctx_post|(ib|rdma)_create_qp")
 
 
 @lru_cache(maxsize=4096)
-def gives_constant(function: Function) -> bool:
-    """Does it do more with an opcode or a QP type than compare a struct's member with it?"""
+def gives_constant(function: Function, by_comparing: bool = True) -> bool:
+    """Does it do more with an opcode or a QP type than compare something with it? A variable that is compared may count."""
     if not any(name.startswith(("IB_WR_", "IB_QPT_")) for name in function.names):
         return False
     compared: set[Node] = set()
     for node in function.body.walk():
-        if node.op in ("==", "!=", "switch") and node.kids[0].op in (".", "->"):
+        if node.op in ("==", "!=", "switch") and (node.kids[0].op in (".", "->") or not by_comparing):
             cases = (kid for kid in node.kids[1].kids if kid.op == "case")
             compared.update(node.kids, *(case.kids for case in cases))
     return any(node.op == "name" and node.text.startswith(("IB_WR_", "IB_QPT_")) and node not in compared for node in function.body.walk())
@@ -82,7 +82,7 @@ def _acts(node: Node, types: Types) -> bool:
 
 def _is_actor(unit: Unit, function: Function, helpers: frozenset[str]) -> bool:
     types = Types(unit, function)
-    return gives_constant(function) or any(_acts(node, types) or node.callee() in helpers for node in function.body.walk())
+    return gives_constant(function, False) or any(_acts(node, types) or node.callee() in helpers for node in function.body.walk())
 
 
 def actors(unit: Unit, pattern: str) -> list[Function]:
@@ -94,7 +94,9 @@ def actors(unit: Unit, pattern: str) -> list[Function]:
     helpers = frozenset(name for name in names if (function := unit.function(name)) and not function.local and
                         _is_actor(unit, function, frozenset())) if unit.mentions(names) else frozenset()
     candidates = dict.fromkeys([*unit.functions(re.compile(pattern)), *unit.users_of(set(names))])
-    return [function for function in candidates if _is_actor(unit, function, helpers)]
+    found = [function for function in candidates if _is_actor(unit, function, helpers)]
+    # What a comparison shows of a variable matters only if something here acts on it.
+    return found + [function for function in candidates if gives_constant(function)] if found else []
 
 
 def with_callers(unit: Unit, functions: list[Function]) -> list[Function]:

@@ -10,7 +10,7 @@ from .meaning import Types
 from .syntax import Enumerator, Node, Type
 from .unit import Finding, Unit
 
-_AND = re.compile(r"[\w)\]][\s\\]*&(?!&)")
+AND = re.compile(r"[\w)\]][\s\\]*&(?!&)")
 _BIT_OPERATORS = frozenset(("<<", "|", "pre ~", "&"))
 
 
@@ -146,7 +146,7 @@ def _tests(body: Node) -> set[Node]:
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    for function in unit.functions(_AND):
+    for function in unit.functions(AND):
         types, tests = Types(unit, function), _tests(function.body)
         for node in function.body.walk():
             if node.op in ("&", "&="):

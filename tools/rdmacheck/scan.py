@@ -95,7 +95,7 @@ def _start_worker() -> None:
     os.setpgid(0, 0)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     sys.setrecursionlimit(rules.RECURSION_LIMIT)
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(400_000, 5, 20)
 
 
 def _batches(paths: list[str], jobs: int) -> list[list[str]]:

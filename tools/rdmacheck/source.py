@@ -116,6 +116,11 @@ class Source:
         self._readings: dict[Assumptions, Source] = {frozenset(): self}
         self._index()
 
+    @cached_property
+    def homes(self) -> dict[str, dict[str, Source]]:
+        """For each of its tables, the names in it, each leading here."""
+        return {table: dict.fromkeys(getattr(self, table), self) for table in ("defines", "tags", "enumerators", "typedefs")}
+
     def assuming(self, assumed: Assumptions) -> Source:
         ours = frozenset(each for each in assumed if each[0] in self.directives.conditions)
         if ours not in self._readings:

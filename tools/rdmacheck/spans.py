@@ -19,7 +19,7 @@ COPIES = {
     "memcpy_toio": "-rn", "ib_copy_to_udata": "-rn", "skb_copy_from_linear_data": "-wn",
     "skb_copy_from_linear_data_offset": "--wn", "skb_copy_bits": "--wn",
 }
-_CALL = re.compile(r"\b(%s)\s*\(" % "|".join(COPIES))
+CALL = re.compile(r"\b(%s)\s*\(" % "|".join(COPIES))
 _LEAVES = frozenset(("return", "goto", "break", "continue"))
 _FLIPPED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 _NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
@@ -282,7 +282,7 @@ def _arguments(unit: Unit, function: Function, callees: tuple[Function, ...] = (
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    for function in unit.functions(_CALL):
+    for function in unit.functions(CALL):
         walk = _Walk(unit, function).run([])
         if any(_judge(call, most, walk.types) for call, most in walk.copies.items()):
             walk = _Walk(unit, function).run(_arguments(unit, function))

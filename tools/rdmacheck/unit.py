@@ -64,6 +64,8 @@ class Unit:
         self.enumerator_values: dict[tuple[str, Sizes], int | None] = {}
         self.layouts: dict[tuple[Type, Sizes], Layout | None] = {}
         self._globals: dict[str, Declarator | None] = {}
+        self._types: dict[tuple[str, str], Type] = {}
+        self._named_functions: dict[str, Function | None] = {}
         self._bulky: dict[str, Macro] = {}
         self._macro_rivals: dict[str, tuple[Source, Assumption]] = {}
         self._expansions: dict[str, frozenset[str]] = {}
@@ -98,12 +100,12 @@ class Unit:
     def _merged(self, table: str) -> dict[str, Source]:
         merged: dict[str, Source] = {}
         for source in reversed(self._sources):
-            merged.update(dict.fromkeys(getattr(source, table), source))
+            merged.update(source.homes[table])
         return merged
 
     @cached_property
     def _homes(self) -> dict[str, dict[str, Source]]:
-        return {table: self._merged(table) for table in ("defines", "tags", "enumerators", "typedefs")}
+        return {table: self._merged(table) for table in self.source.homes}
 
     def macro(self, name: str) -> Macro | None:
         if name not in self._macros:
@@ -178,6 +180,12 @@ class Unit:
 
     def _defined(self, table: str, name: str) -> Type | None:
         """The struct, union or enum whose text starts where the table says."""
+        found = self._types.get((table, name)) or self._define(table, name)
+        if found:
+            self._types[table, name] = found
+        return found
+
+    def _define(self, table: str, name: str) -> Type | None:
         home = self._homes[table].get(name)
         if not home:
             return None
@@ -269,6 +277,11 @@ class Unit:
                 yield from self._declare(self.source, chunk.start, chunk.end)
 
     def function(self, name: str) -> Function | None:
+        if name not in self._named_functions:
+            self._named_functions[name] = self._find_function(name)
+        return self._named_functions[name]
+
+    def _find_function(self, name: str) -> Function | None:
         for source in self.specific:
             chunks = [chunk for chunk in _declared(source).get(name, ()) if chunk.body >= 0]
             found = [function for chunk in chunks if (function := self._function(source, chunk)) and function.name == name]
