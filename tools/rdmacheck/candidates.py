@@ -15,6 +15,7 @@ _REQUEST = re.compile(r"struct\s+ib_(send|rdma|reg|atomic|ud)_wr\b|ib_post_send|
 _USE = re.compile(r"(?:[^=!<>]=|[?:,({]|return)[\s(]*IB_WR_(RDMA_|REG_MR|LSO|\w*ATOMIC_)|\bib_post_send|rdma_rw_ctx_post|"
                   r"(?<!const )struct\s+ib_(send|rdma|reg|atomic|ud)_wr\b|_wr\s*(\(|\*\))\s*&")
 _PLAIN_SIZE = re.compile(r"sizeof\s*\(\s*(\w*(16|32|64)\s*\)|\w+\s*(\.|->))")
+_PLAIN_LINE = re.compile(r"^(#define[ \t]+\w+[ \t]+[\w(][\w \t()<|]*|[ \t]+(__)?(u|[bl]e)\d+[ \t]+\w+(\[\w+\])?;)$", re.M)
 _BODY = re.compile(r"\b(?:struct|union)\b\s*\w*\s*\{")
 
 
@@ -71,6 +72,7 @@ def text_for_rule(source: Source, rule: str) -> str:
 
 
 def text_to_parse(source: Source, rules: list[str]) -> str:
-    """spatch need not try the functions that the analyser is sure to parse."""
+    """spatch need not try the functions that the analyser is sure to parse, nor constants and lists of plain members."""
     parsed = [pattern for rule, pattern in (("enum-bit-test", enums.AND), ("field-span", spans.CALL)) if rule in rules]
-    return _emptied(source, lambda start, end: any(pattern.search(source.code, start, end) for pattern in parsed))
+    text = _emptied(source, lambda start, end: any(pattern.search(source.code, start, end) for pattern in parsed))
+    return _PLAIN_LINE.sub("", text)
