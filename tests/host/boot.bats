@@ -162,12 +162,20 @@ dracut_host() {
 }
 
 # Debian has no mkinitcpio. MKINITCPIO names a folder with the usr and etc of an installed one.
+# It looks for busybox and its tools where Arch has them.
 @test "mkinitcpio: its image boots with our modules, and falls back under Secure Boot" {
 	on_debian_13
 	[ -n "${MKINITCPIO-}" ] || skip 'MKINITCPIO is not set'
 	tar -C "$MKINITCPIO" -cf "$disks/files/mkinitcpio.tar" usr etc
 	installed
-	boot installed mkinitcpio <<<make_mkinitcpio_image
+	# Debian's static busybox would run its own modprobe, and not kmod's.
+	give_tools mkinitcpio 'busybox libarchive-tools'
+	boot installed mkinitcpio <<-'END'
+		add_tools
+		install -D /usr/bin/busybox /usr/lib/initcpio/busybox
+		(cd /usr/sbin && cp blkid switch_root modinfo depmod modprobe ldconfig /usr/bin)
+		make_mkinitcpio_image
+	END
 	boot mkinitcpio scratch <<-'END'
 		loaded_by_the_image
 		heeds_the_operator "$ours"

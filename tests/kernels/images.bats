@@ -63,10 +63,13 @@ with_kernel_install() {
 		BOOT_ROOT=/boot kernel-install add $K /boot/vmlinuz-$K /boot/initrd.img-$K'
 }
 
+# It looks for busybox and its tools where Arch has them.
 with_mkinitcpio() {
 	[ -n "${MKINITCPIO-}" ] || skip 'MKINITCPIO is not set'
 	cp -a "$MKINITCPIO/." "$host/upper"
 	inside_sh 'ln -sfn /proc/self/fd /dev/fd; ln -sfn /proc/self/fd/0 /dev/stdin
+		cp /usr/bin/busybox /usr/lib/initcpio
+		(cd /usr/sbin && cp blkid switch_root modinfo depmod modprobe ldconfig /usr/bin)
 		printf "%s\n" "MODULES=(mlx5_ib)" "HOOKS=(base)" >/etc/mkinitcpio.conf
 		printf "%s\n" ALL_kver=/boot/vmlinuz-$K "PRESETS=(default)" default_image=/boot/initramfs-linux.img \
 			default_uki=/boot/EFI/Linux/arch-linux.efi "default_options=\"--include /etc/db.pem\"" >/etc/mkinitcpio.d/linux.preset
