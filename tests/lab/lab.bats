@@ -43,6 +43,15 @@ guest() {
 	expect 125 'stopped before'
 }
 
+@test "a guest is told its TSC's frequency, and finds it right" {
+	# With ACPI the kernel measures the TSC against the HPET, and reports a result that is within 1%.
+	guest '. /lab/lib.sh; grep -o tsc_early_khz /proc/cmdline
+		within 30 sh -c "dmesg | grep -q Refined.TSC"
+		cat /sys/devices/system/clocksource/clocksource0/current_clocksource' --append acpi=force
+	expect 0
+	same "$output" $'tsc_early_khz\ntsc'
+}
+
 @test "the frames on the cable can be read with tcpdump" {
 	guest 'lab-eth; ping -q -c 3 -i 0.2 -s 777 fd00::2' --link eth --pcap "$BATS_TEST_TMPDIR/my frames"
 	expect 0
