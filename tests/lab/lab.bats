@@ -46,7 +46,7 @@ guest() {
 @test "a guest is told its TSC's frequency, and finds it right" {
 	# With ACPI the kernel measures the TSC against the HPET, and reports a result that is within 1%.
 	guest '. /lab/lib.sh; grep -o tsc_early_khz /proc/cmdline
-		within 30 sh -c "dmesg | grep -q Refined.TSC"
+		within 30 logged "Refined TSC"
 		cat /sys/devices/system/clocksource/clocksource0/current_clocksource' --append acpi=force
 	expect 0
 	same "$output" $'tsc_early_khz\ntsc'
